@@ -1,0 +1,25 @@
+GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+.PHONY: build install test test-long lint generate
+
+build:
+	CGO_ENABLED=0 go build -o bin/troupe ./cmd/node
+	CGO_ENABLED=0 go build -o bin/troupe-bench ./cmd/bench
+
+install:
+	CGO_ENABLED=0 go build -o "$(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)/troupe" ./cmd/node
+
+test:
+	go test -race -p 1 -timeout 20m ./... -ginkgo.label-filter='!long && !norace'
+	go test -p 1 -timeout 20m ./... -ginkgo.label-filter='norace && !long'
+
+test-long:
+	go test -p 1 -timeout 3h ./... -ginkgo.label-filter=long -ginkgo.timeout=3h
+
+lint:
+	test -z "$$(gofmt -l . | tee /dev/stderr)"
+	go vet ./...
+	$(GOLANGCI_LINT) run
+
+generate:
+	go generate ./messages

@@ -1,0 +1,28 @@
+package schema
+
+// Input past one of these limits fails with CodeLimit, in a message that names it.
+const (
+	// MaxStatementBytes bounds the text of one statement.
+	MaxStatementBytes = 4 << 20
+	// MaxNesting bounds the depth of expressions and documents, since a stack overflow cannot be recovered.
+	MaxNesting = 1000
+	// MaxOperators bounds the operators in one expression, for the same reason.
+	MaxOperators = 20_000
+	// MaxKeyBytes bounds the packed key columns of a row.
+	MaxKeyBytes = 64 << 10
+	// MaxEntryBytes bounds a packed row.
+	MaxEntryBytes = 16 << 20
+	// MaxColumns bounds the columns of a table.
+	MaxColumns = 1000
+	// MaxPartitions bounds the partitions of a cluster.
+	MaxPartitions = 1024
+	// MaxDecimalDigits bounds a decimal's digits, on both sides of the point together.
+	MaxDecimalDigits = 1000
+)
+
+// BatchRows is the size at which producers cut batches: large enough to hide the
+// cost of a call, small enough that a few columns stay in the processor's cache.
+const BatchRows = 4096
+
+// DefaultPageRows is the size of a cursor's pages unless the caller picks one.
+const DefaultPageRows = 1024

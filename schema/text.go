@@ -1,0 +1,154 @@
+package schema
+
+import (
+	"encoding/hex"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/shopspring/decimal"
+)
+
+// String is the value as CAST to VARCHAR gives it, and "NULL" for NULL.
+func (v Value) String() string {
+	if v.kind == Varchar {
+		return v.bytes
+	}
+	return string(v.AppendString(nil))
+}
+
+// AppendString appends what String returns.
+func (v Value) AppendString(dst []byte) []byte {
+	switch v.kind {
+	case Null:
+		return append(dst, "NULL"...)
+	case Boolean:
+		return strconv.AppendBool(dst, v.Bool())
+	case Decimal:
+		return v.appendDecimal(dst)
+	case Real:
+		return appendFloat(dst, v.Float(), 32)
+	case Double:
+		return appendFloat(dst, v.Float(), 64)
+	case Varchar:
+		return append(dst, v.bytes...)
+	case Binary:
+		return hex.AppendEncode(dst, v.Bytes())
+	case Date:
+		return v.Time().AppendFormat(dst, "2006-01-02")
+	case Time:
+		return v.Time().AppendFormat(dst, "15:04:05.999999999")
+	case Timestamp:
+		return v.Time().AppendFormat(dst, "2006-01-02 15:04:05.999999999")
+	case TimestampTZ:
+		return v.Time().AppendFormat(dst, "2006-01-02 15:04:05.999999999-07:00")
+	case UUID:
+		return append(dst, uuid.UUID(v.Bytes()).String()...)
+	case JSON:
+		return v.AppendJSON(dst)
+	default:
+		return strconv.AppendInt(dst, v.number, 10)
+	}
+}
+
+// Literal is the value as SQL would spell it, shortened if long, for messages and plans.
+func (v Value) Literal() string {
+	const most = 80
+	text := v.String()
+	if len(text) > most {
+		text = text[:most] + "..."
+	}
+	text = strings.ToValidUTF8(text, "?")
+	if v.kind <= Double {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+}
+
+func (r Row) String() string {
+	literals := make([]string, len(r))
+	for i, value := range r {
+		literals[i] = value.Literal()
+	}
+	return "(" + strings.Join(literals, ", ") + ")"
+}
+
+func (v Value) appendDecimal(dst []byte) []byte {
+	if v.isNegative() {
+		dst = append(dst, '-')
+	}
+	digits := v.appendDigits(make([]byte, 0, 24))
+	whole := len(digits) - int(v.fine)
+	switch {
+	case v.fine == 0:
+		return append(dst, digits...)
+	case whole > 0:
+		return append(append(append(dst, digits[:whole]...), '.'), digits[whole:]...)
+	default:
+		return append(append(append(dst, "0."...), strings.Repeat("0", -whole)...), digits...)
+	}
+}
+
+func appendFloat(dst []byte, f float64, bits int) []byte {
+	switch size := math.Abs(f); {
+	case math.IsInf(f, 1):
+		return append(dst, "Infinity"...)
+	case math.IsInf(f, -1):
+		return append(dst, "-Infinity"...)
+	case size != 0 && (size < 1e-6 || size >= 1e21):
+		return strconv.AppendFloat(dst, f, 'e', -1, bits)
+	default:
+		return strconv.AppendFloat(dst, f, 'f', -1, bits)
+	}
+}
+
+// parseText reads text as a value that can be converted to kind.
+func parseText(original Value, kind Kind) (Value, error) {
+	text := strings.TrimSpace(original.bytes)
+	switch {
+	case kind == Boolean:
+		if b, err := strconv.ParseBool(strings.ToLower(text)); err == nil {
+			return BoolValue(b), nil
+		}
+	case kind.IsExact():
+		return ParseExact(text)
+	case kind.IsFloat():
+		if f, err := strconv.ParseFloat(text, 64); err == nil {
+			return FloatValue(f), nil
+		}
+	case kind == Binary:
+		if b, err := hex.DecodeString(text); err == nil {
+			return BytesValue(Binary, b), nil
+		}
+	case kind == UUID:
+		if id, err := uuid.Parse(text); err == nil {
+			return BytesValue(UUID, id[:]), nil
+		}
+	case kind == JSON:
+		return ParseJSON(text)
+	default:
+		if moment, ok := parseMoment(text); ok && (kind == Time || moment.kind != Time) {
+			return moment, nil
+		}
+	}
+	return Value{}, Errorf(CodeBadValue, "%s is not a valid %s", original.Literal(), kind)
+}
+
+// ParseExact reads a number without loss: as a BIGINT if it is written as one, else as a DECIMAL.
+func ParseExact(text string) (Value, error) {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return IntValue(n), nil
+	}
+	if len(text) > 2*MaxDecimalDigits {
+		return Value{}, errDecimalDigits()
+	}
+	d, err := decimal.NewFromString(text)
+	if err != nil {
+		return Value{}, Errorf(CodeBadValue, "%s is not a valid number", StringValue(text).Literal())
+	}
+	if err := CheckDecimal(d); err != nil {
+		return Value{}, err
+	}
+	return DecimalValue(d), nil
+}
