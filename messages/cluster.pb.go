@@ -25,23 +25,19 @@ type Member_State int32
 
 const (
 	Member_UP Member_State = 0
-	// Serving, while its partitions move elsewhere.
-	Member_DRAINING Member_State = 1
-	// Silent for longer than its lease.
-	Member_DOWN Member_State = 2
+	// Stopped, or silent for longer than its lease.
+	Member_DOWN Member_State = 1
 )
 
 // Enum value maps for Member_State.
 var (
 	Member_State_name = map[int32]string{
 		0: "UP",
-		1: "DRAINING",
-		2: "DOWN",
+		1: "DOWN",
 	}
 	Member_State_value = map[string]int32{
-		"UP":       0,
-		"DRAINING": 1,
-		"DOWN":     2,
+		"UP":   0,
+		"DOWN": 1,
 	}
 )
 
@@ -70,6 +66,58 @@ func (x Member_State) Number() protoreflect.EnumNumber {
 // Deprecated: Use Member_State.Descriptor instead.
 func (Member_State) EnumDescriptor() ([]byte, []int) {
 	return file_cluster_proto_rawDescGZIP(), []int{1, 0}
+}
+
+// A member that does not stay serves on while its partitions move elsewhere.
+type Member_Intent int32
+
+const (
+	Member_STAY Member_Intent = 0
+	// Its process ends, and may start again.
+	Member_STOP Member_Intent = 1
+	// It is removed once it holds nothing.
+	Member_LEAVE Member_Intent = 2
+)
+
+// Enum value maps for Member_Intent.
+var (
+	Member_Intent_name = map[int32]string{
+		0: "STAY",
+		1: "STOP",
+		2: "LEAVE",
+	}
+	Member_Intent_value = map[string]int32{
+		"STAY":  0,
+		"STOP":  1,
+		"LEAVE": 2,
+	}
+)
+
+func (x Member_Intent) Enum() *Member_Intent {
+	p := new(Member_Intent)
+	*p = x
+	return p
+}
+
+func (x Member_Intent) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Member_Intent) Descriptor() protoreflect.EnumDescriptor {
+	return file_cluster_proto_enumTypes[1].Descriptor()
+}
+
+func (Member_Intent) Type() protoreflect.EnumType {
+	return &file_cluster_proto_enumTypes[1]
+}
+
+func (x Member_Intent) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Member_Intent.Descriptor instead.
+func (Member_Intent) EnumDescriptor() ([]byte, []int) {
+	return file_cluster_proto_rawDescGZIP(), []int{1, 1}
 }
 
 // ClusterMap says who is in the cluster and where each partition lies. A published map never changes.
@@ -161,8 +209,9 @@ type Member struct {
 	State   Member_State `protobuf:"varint,3,opt,name=state,proto3,enum=troupe.Member_State" json:"state,omitempty"`
 	Voter   bool         `protobuf:"varint,4,opt,name=voter,proto3" json:"voter,omitempty"`
 	Durable bool         `protobuf:"varint,5,opt,name=durable,proto3" json:"durable,omitempty"`
-	// Changes with each start of the node's process.
-	Incarnation   uint64 `protobuf:"varint,6,opt,name=incarnation,proto3" json:"incarnation,omitempty"`
+	// Grows with each start of the node's process.
+	Incarnation   uint64        `protobuf:"varint,6,opt,name=incarnation,proto3" json:"incarnation,omitempty"`
+	Intent        Member_Intent `protobuf:"varint,7,opt,name=intent,proto3,enum=troupe.Member_Intent" json:"intent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -239,6 +288,13 @@ func (x *Member) GetIncarnation() uint64 {
 	return 0
 }
 
+func (x *Member) GetIntent() Member_Intent {
+	if x != nil {
+		return x.Intent
+	}
+	return Member_STAY
+}
+
 // Placement says which members hold one partition.
 type Placement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -251,7 +307,11 @@ type Placement struct {
 	// Where the copies should end up, the primary first.
 	Target []string `protobuf:"bytes,4,rep,name=target,proto3" json:"target,omitempty"`
 	// No earlier primary served a version above this, so this one starts above it.
-	VersionFloor  uint64 `protobuf:"varint,5,opt,name=version_floor,json=versionFloor,proto3" json:"version_floor,omitempty"`
+	VersionFloor uint64 `protobuf:"varint,5,opt,name=version_floor,json=versionFloor,proto3" json:"version_floor,omitempty"`
+	// Grows with every change to this placement.
+	Revision uint64 `protobuf:"varint,6,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The epoch in which the partition began empty: the first, or the one that accepted its loss.
+	Origin        uint64 `protobuf:"varint,7,opt,name=origin,proto3" json:"origin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -321,6 +381,20 @@ func (x *Placement) GetVersionFloor() uint64 {
 	return 0
 }
 
+func (x *Placement) GetRevision() uint64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Placement) GetOrigin() uint64 {
+	if x != nil {
+		return x.Origin
+	}
+	return 0
+}
+
 var File_cluster_proto protoreflect.FileDescriptor
 
 const file_cluster_proto_rawDesc = "" +
@@ -335,24 +409,30 @@ const file_cluster_proto_rawDesc = "" +
 	"\n" +
 	"partitions\x18\x04 \x03(\v2\x11.troupe.PlacementR\n" +
 	"partitions\x12\x18\n" +
-	"\abackups\x18\x05 \x01(\rR\abackups\"\xd9\x01\n" +
+	"\abackups\x18\x05 \x01(\rR\abackups\"\xa3\x02\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12*\n" +
 	"\x05state\x18\x03 \x01(\x0e2\x14.troupe.Member.StateR\x05state\x12\x14\n" +
 	"\x05voter\x18\x04 \x01(\bR\x05voter\x12\x18\n" +
 	"\adurable\x18\x05 \x01(\bR\adurable\x12 \n" +
-	"\vincarnation\x18\x06 \x01(\x04R\vincarnation\"'\n" +
+	"\vincarnation\x18\x06 \x01(\x04R\vincarnation\x12-\n" +
+	"\x06intent\x18\a \x01(\x0e2\x15.troupe.Member.IntentR\x06intent\"\x19\n" +
 	"\x05State\x12\x06\n" +
-	"\x02UP\x10\x00\x12\f\n" +
-	"\bDRAINING\x10\x01\x12\b\n" +
-	"\x04DOWN\x10\x02\"\x91\x01\n" +
+	"\x02UP\x10\x00\x12\b\n" +
+	"\x04DOWN\x10\x01\"'\n" +
+	"\x06Intent\x12\b\n" +
+	"\x04STAY\x10\x00\x12\b\n" +
+	"\x04STOP\x10\x01\x12\t\n" +
+	"\x05LEAVE\x10\x02\"\xc5\x01\n" +
 	"\tPlacement\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x18\n" +
 	"\aprimary\x18\x02 \x01(\tR\aprimary\x12\x17\n" +
 	"\ain_sync\x18\x03 \x03(\tR\x06inSync\x12\x16\n" +
 	"\x06target\x18\x04 \x03(\tR\x06target\x12#\n" +
-	"\rversion_floor\x18\x05 \x01(\x04R\fversionFloorB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
+	"\rversion_floor\x18\x05 \x01(\x04R\fversionFloor\x12\x1a\n" +
+	"\brevision\x18\x06 \x01(\x04R\brevision\x12\x16\n" +
+	"\x06origin\x18\a \x01(\x04R\x06originB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
 	file_cluster_proto_rawDescOnce sync.Once
@@ -366,23 +446,25 @@ func file_cluster_proto_rawDescGZIP() []byte {
 	return file_cluster_proto_rawDescData
 }
 
-var file_cluster_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_cluster_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_cluster_proto_goTypes = []any{
 	(Member_State)(0),  // 0: troupe.Member.State
-	(*ClusterMap)(nil), // 1: troupe.ClusterMap
-	(*Member)(nil),     // 2: troupe.Member
-	(*Placement)(nil),  // 3: troupe.Placement
+	(Member_Intent)(0), // 1: troupe.Member.Intent
+	(*ClusterMap)(nil), // 2: troupe.ClusterMap
+	(*Member)(nil),     // 3: troupe.Member
+	(*Placement)(nil),  // 4: troupe.Placement
 }
 var file_cluster_proto_depIdxs = []int32{
-	2, // 0: troupe.ClusterMap.members:type_name -> troupe.Member
-	3, // 1: troupe.ClusterMap.partitions:type_name -> troupe.Placement
+	3, // 0: troupe.ClusterMap.members:type_name -> troupe.Member
+	4, // 1: troupe.ClusterMap.partitions:type_name -> troupe.Placement
 	0, // 2: troupe.Member.state:type_name -> troupe.Member.State
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	1, // 3: troupe.Member.intent:type_name -> troupe.Member.Intent
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_cluster_proto_init() }
@@ -395,7 +477,7 @@ func file_cluster_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cluster_proto_rawDesc), len(file_cluster_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,

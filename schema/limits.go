@@ -18,6 +18,10 @@ const (
 	MaxPartitions = 1024
 	// MaxDecimalDigits bounds a decimal's digits, on both sides of the point together.
 	MaxDecimalDigits = 1000
+	// MaxFrameBytes bounds one message on the network. It has room for several of the largest entries.
+	MaxFrameBytes = 128 << 20
+	// MaxConnections bounds the clients connected to one node.
+	MaxConnections = 10_000
 )
 
 // BatchRows is the size at which producers cut batches: large enough to hide the

@@ -1,0 +1,105 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"net"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/troupe-db/troupe/messages"
+)
+
+// DialConfig says which cluster a client wants, and where its messages go.
+type DialConfig struct {
+	// ClusterID, if set, makes a node of any other cluster refuse the connection.
+	ClusterID string
+	// Receive is called with each message, in order, on the connection's own goroutine.
+	// It owns the message, and must not block.
+	Receive func(proto.Message)
+	// Closed, if set, is called once with the cause, after the last call of Receive.
+	Closed func(error)
+}
+
+// A Conn is a connection between a client and a node. It is safe for concurrent use.
+type Conn struct {
+	socket net.Conn
+	outbox *outbox
+	remote *messages.Introduction
+}
+
+// Dial connects a client to the node at address. The context bounds only the dialling.
+func Dial(ctx context.Context, address string, config DialConfig) (*Conn, error) {
+	hello := &messages.Hello{Role: messages.Hello_ROLE_CLIENT, Caller: &messages.Introduction{ClusterId: config.ClusterID}}
+	socket, node, err := call(ctx, address, hello)
+	if err != nil {
+		return nil, err
+	}
+	conn := newConn(socket, node)
+	go func() {
+		cause := conn.run(config.Receive)
+		if config.Closed != nil {
+			config.Closed(cause)
+		}
+	}()
+	return conn, nil
+}
+
+func newConn(socket net.Conn, remote *messages.Introduction) *Conn {
+	return &Conn{socket: socket, outbox: newOutbox(), remote: remote}
+}
+
+// Remote says which node, of which cluster, answered.
+func (c *Conn) Remote() *messages.Introduction { return c.remote }
+
+// Send queues a message and returns without waiting for the network. The caller may reuse
+// the message at once. An error means that it was not sent.
+func (c *Conn) Send(message proto.Message) error {
+	word, err := clientWords.spell(message)
+	if err != nil {
+		return err
+	}
+	err = c.outbox.put(word.tag, nil, message)
+	if err != nil && errors.Is(err, errBacklog) {
+		c.fail(err)
+	}
+	return err
+}
+
+// Close ends the connection. Messages still queued may be lost.
+func (c *Conn) Close() { c.fail(errClosed) }
+
+func (c *Conn) fail(cause error) {
+	_ = c.outbox.close(cause)
+	_ = c.socket.Close()
+}
+
+// run moves messages both ways until the connection ends, and returns why it did.
+func (c *Conn) run(receive func(proto.Message)) error {
+	written := make(chan struct{})
+	go func() {
+		defer close(written)
+		if err := c.outbox.pump(c.socket); err != nil {
+			c.fail(lost(c.socket, err))
+		}
+	}()
+	cause := c.outbox.close(c.read(receive))
+	_ = c.socket.Close()
+	<-written
+	return cause
+}
+
+func (c *Conn) read(receive func(proto.Message)) error {
+	frames := newFrameReader(c.socket)
+	for {
+		tag, payload, err := frames.next()
+		if err != nil {
+			return lost(c.socket, err)
+		}
+		message, err := clientWords.decode(tag, payload)
+		if err != nil {
+			return err
+		}
+		receive(message)
+	}
+}

@@ -1,0 +1,204 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// acceptRetryDelay is the pause after a failed accept, such as one short of descriptors.
+const acceptRetryDelay = 50 * time.Millisecond
+
+// Membership is what a Server needs of the node's part in the cluster.
+type Membership interface {
+	// Introduce says who this node is.
+	Introduce() *messages.Introduction
+	// Meet is told of each node that calls.
+	Meet(*messages.Introduction)
+	// AcceptRaft takes over a connection from another member's Raft.
+	AcceptRaft(net.Conn)
+}
+
+// ServerConfig says where a Server listens and whose messages it carries.
+type ServerConfig struct {
+	// Listen is the HOST:PORT to bind. Port 0 picks a free one.
+	Listen string
+	// Advertise is the HOST:PORT at which others reach this node. It defaults to the bound one.
+	Advertise string
+	// System must have no actors yet, since it takes the advertised address as its own.
+	System *actor.ActorSystem
+	Logger *slog.Logger
+}
+
+// A Server is a node's one port, and its links to the other nodes.
+type Server struct {
+	system   *actor.ActorSystem
+	logger   *slog.Logger
+	listener net.Listener
+
+	membership  Membership
+	openSession SessionOpener
+	clients     atomic.Int64
+	peers       sync.Map // address to *peer
+
+	// lifetime ends at Close, and closes every socket as it does.
+	lifetime context.Context
+	end      context.CancelFunc
+	mutex    sync.Mutex // orders the start of a task and the end of the lifetime
+	tasks    sync.WaitGroup
+}
+
+// Listen binds the port and makes the server the actor system's way to other nodes.
+// Callers wait, and messages to other nodes are dropped, until [Server.Serve].
+func Listen(config ServerConfig) (*Server, error) {
+	listener, err := net.Listen("tcp", config.Listen)
+	if err != nil {
+		return nil, err
+	}
+	address, err := advertised(config.Advertise, listener.Addr().(*net.TCPAddr))
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	s := &Server{system: config.System, logger: config.Logger, listener: listener}
+	s.lifetime, s.end = context.WithCancel(context.Background())
+	registry := config.System.ProcessRegistry
+	registry.Address = address
+	// Names never repeat across restarts, so a late reply cannot reach the wrong actor.
+	registry.SequenceID = uint64(time.Now().UnixNano())
+	registry.RegisterAddressResolver(s.resolve)
+	return s, nil
+}
+
+func advertised(chosen string, bound *net.TCPAddr) (string, error) {
+	if chosen == "" {
+		if bound.IP.IsUnspecified() {
+			return "", schema.Errorf(schema.CodeBadArgument, "others cannot dial %s: name this node's address with --advertise", bound)
+		}
+		return bound.String(), nil
+	}
+	if host, port, err := net.SplitHostPort(chosen); err != nil || host == "" || port == "" {
+		return "", schema.Errorf(schema.CodeBadArgument, "the advertised address %q is not HOST:PORT", chosen)
+	}
+	return chosen, nil
+}
+
+// Address is the address at which others reach this node.
+func (s *Server) Address() string { return s.system.ProcessRegistry.Address }
+
+// BoundAddress is the address that the node listens on.
+func (s *Server) BoundAddress() string { return s.listener.Addr().String() }
+
+// Serve starts to accept connections. Actors with well-known names must exist by now:
+// Proto.Actor cannot take a message for an actor that it is still spawning.
+func (s *Server) Serve(membership Membership, openSession SessionOpener) {
+	s.mutex.Lock()
+	s.membership, s.openSession = membership, openSession
+	s.mutex.Unlock()
+	s.start(s.accept)
+}
+
+// Close ends every connection at once, and waits until their sessions have closed.
+func (s *Server) Close() {
+	s.mutex.Lock()
+	s.end()
+	s.mutex.Unlock()
+	_ = s.listener.Close()
+	s.tasks.Wait()
+}
+
+// start runs a task that Close waits for, unless the server is not serving.
+func (s *Server) start(task func()) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	serving := s.membership != nil && s.lifetime.Err() == nil
+	if serving {
+		s.tasks.Go(task)
+	}
+	return serving
+}
+
+func (s *Server) accept() {
+	for s.lifetime.Err() == nil {
+		socket, err := s.listener.Accept()
+		switch {
+		case err == nil:
+			s.tasks.Go(func() { s.serve(socket) })
+		case !errors.Is(err, net.ErrClosed):
+			s.logger.Warn("cannot accept a connection", "error", err)
+			time.Sleep(acceptRetryDelay)
+		}
+	}
+}
+
+// serve runs one connection. Whatever goes wrong with it ends that connection alone.
+func (s *Server) serve(socket net.Conn) {
+	defer context.AfterFunc(s.lifetime, func() { _ = socket.Close() })()
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.logger.Error("a connection panicked", "from", socket.RemoteAddr(), "panic", cause, "stack", string(debug.Stack()))
+			_ = socket.Close()
+		}
+	}()
+	hello, err := s.greet(socket)
+	switch role := hello.GetRole(); {
+	case err != nil:
+	case role == messages.Hello_ROLE_RAFT:
+		s.membership.AcceptRaft(socket)
+		return
+	case role == messages.Hello_ROLE_CLIENT:
+		err = s.serveClient(socket)
+	case role == messages.Hello_ROLE_PEER:
+		err = s.servePeer(socket, hello.Caller.GetAddress())
+	}
+	_ = socket.Close()
+	if code := schema.CodeOf(err); code == schema.CodeProtocol || code == schema.CodeLimit {
+		s.logger.Warn("closed a connection", "from", socket.RemoteAddr(), "error", err)
+	}
+}
+
+// greet is the callee's side of the handshake.
+func (s *Server) greet(socket net.Conn) (*messages.Hello, error) {
+	if err := socket.SetDeadline(time.Now().Add(handshakeTimeout)); err != nil {
+		return nil, err
+	}
+	hello, err := readHandshake[*messages.Hello](socket)
+	if err != nil {
+		return nil, err
+	}
+	self := s.membership.Introduce()
+	refusal := vet(hello, self)
+	switch {
+	case refusal != nil:
+	case hello.Role != messages.Hello_ROLE_CLIENT:
+		s.membership.Meet(hello.Caller)
+	case s.clients.Load() >= schema.MaxConnections:
+		refusal = schema.Errorf(schema.CodeLimit, "node %s has reached its limit of %d client connections", self.Address, schema.MaxConnections)
+	}
+	err = writeHandshake(socket, &messages.Welcome{Callee: self, Error: messages.FromError(refusal)})
+	return hello, errors.Join(refusal, err, socket.SetDeadline(time.Time{}))
+}
+
+// Probe asks whoever is at address who it is. It needs no cluster on either side.
+func (s *Server) Probe(ctx context.Context, address string) (*messages.Introduction, error) {
+	socket, callee, err := call(ctx, address, &messages.Hello{Role: messages.Hello_ROLE_PROBE, Caller: s.membership.Introduce()})
+	if err != nil {
+		return nil, err
+	}
+	return callee, socket.Close()
+}
+
+// DialRaft connects to the Raft of the given member, and to no other at that address.
+func (s *Server) DialRaft(ctx context.Context, address, member string) (net.Conn, error) {
+	socket, _, err := call(ctx, address, &messages.Hello{Role: messages.Hello_ROLE_RAFT, Caller: s.membership.Introduce(), Callee: member})
+	return socket, err
+}

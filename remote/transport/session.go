@@ -1,0 +1,70 @@
+package transport
+
+import (
+	"net"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/troupe-db/troupe/schema"
+)
+
+// clientBacklogBytes of unread replies make a node stop reading that client's requests.
+const clientBacklogBytes = 32 << 20
+
+// A Session serves one client connection. Its methods are called on that connection's goroutine.
+type Session interface {
+	// Receive handles one request, and must not block.
+	Receive(message proto.Message)
+	// Close frees what the client left behind.
+	Close()
+}
+
+// A SessionOpener starts the session of a new client. Whatever is sent to the PID, from
+// any node, is written to the client's connection.
+type SessionOpener func(client *actor.PID) Session
+
+func (s *Server) serveClient(socket net.Conn) error {
+	s.clients.Add(1)
+	defer s.clients.Add(-1)
+
+	conn := newConn(socket, nil)
+	defer conn.Close()
+	registry := s.system.ProcessRegistry
+	client, _ := registry.Add(&clientProcess{conn: conn}, "client"+registry.NextId())
+	defer registry.Remove(client)
+
+	session := s.openSession(client)
+	defer session.Close()
+	return conn.run(func(message proto.Message) {
+		session.Receive(message)
+		conn.outbox.awaitRoom(clientBacklogBytes)
+	})
+}
+
+// A clientProcess stands for a client among the actors.
+type clientProcess struct {
+	beyondSupervision
+	conn *Conn
+}
+
+// SendUserMessage writes a reply to the client. If it cannot, it closes the connection, so
+// that the client does not wait for ever.
+func (p *clientProcess) SendUserMessage(_ *actor.PID, message any) {
+	reply, ok := actor.UnwrapEnvelopeMessage(message).(proto.Message)
+	if _, bounced := reply.(*actor.DeadLetterResponse); bounced {
+		return // It names no request, so the client could do nothing with it.
+	}
+	if !ok {
+		p.conn.fail(schema.Errorf(schema.CodeProtocol, "a %T cannot be sent to a client", message))
+	} else if err := p.conn.Send(reply); err != nil {
+		p.conn.fail(err)
+	}
+}
+
+// beyondSupervision completes actor.Process for another process's actors, which this node
+// can neither watch nor stop.
+type beyondSupervision struct{}
+
+func (beyondSupervision) SendSystemMessage(*actor.PID, any) {}
+func (beyondSupervision) Stop(*actor.PID)                   {}
