@@ -20,7 +20,7 @@ type backup struct {
 // present session. This is the fence that keeps a deposed primary from committing.
 func (r *Replica) heeds(from Member, epoch, session uint64) bool {
 	a := &r.assignment
-	if epoch != a.Epoch || from != a.Primary || from == r.Self || !r.wanted() || session < r.backup.session {
+	if epoch != a.Epoch || from != a.Primary || from == r.config.Self || !r.wanted() || session < r.backup.session {
 		return false
 	}
 	if session > r.backup.session {
@@ -47,12 +47,12 @@ func (r *Replica) ReceiveAppend(from Member, message *messages.LogAppend) {
 		return
 	}
 	entry := Entry{Position{message.EntryEpoch, previous.Sequence + 1}, message.Records}
-	if err := entry.applyTo(r.State); err != nil {
+	if err := entry.applyTo(r.config.State); err != nil {
 		r.Fail(fmt.Errorf("applying entry %d: %w", entry.Sequence, err))
 		return
 	}
 	r.add(entry)
-	if r.Disk != nil && !r.unsaved {
+	if r.config.Disk != nil && !r.unsaved {
 		r.backup.owesAck = owed // Synced will have more to say
 	}
 }
@@ -74,7 +74,7 @@ func (r *Replica) ReceiveChunk(from Member, chunk *messages.SnapshotChunk) {
 		r.abandonImport()
 		return
 	}
-	if err := r.State.Import(chunk.Data); err != nil {
+	if err := r.config.State.Import(chunk.Data); err != nil {
 		r.Fail(fmt.Errorf("importing a snapshot: %w", err))
 		return
 	}
@@ -87,18 +87,18 @@ func (r *Replica) ReceiveChunk(from Member, chunk *messages.SnapshotChunk) {
 
 func (r *Replica) install(at Position) {
 	r.log.restart(at)
-	if r.Disk == nil {
+	if r.config.Disk == nil {
 		r.durable = at.Sequence
 		return
 	}
 	r.unsaved = true
-	r.Disk.Checkpoint()
+	r.config.Disk.Checkpoint()
 }
 
 func (r *Replica) abandonImport() {
 	if r.backup.importing {
 		r.backup.importing = false
-		r.State.Reset()
+		r.config.State.Reset()
 	}
 }
 
@@ -106,7 +106,7 @@ func (r *Replica) abandonImport() {
 // ignored the primary's messages until now.
 func (r *Replica) greet() {
 	if r.assignment.Primary != "" {
-		r.Outbox.SendAck(r.assignment.Primary, &messages.LogAck{Partition: r.Partition, Epoch: r.assignment.Epoch})
+		r.config.Peers.SendAck(r.assignment.Primary, &messages.LogAck{Partition: r.config.Partition, Epoch: r.assignment.Epoch})
 	}
 }
 
@@ -117,7 +117,7 @@ func (r *Replica) acknowledge() {
 	}
 	b.owesAck = false
 	ack := &messages.LogAck{
-		Partition: r.Partition, Epoch: r.assignment.Epoch, Session: b.session, Revision: r.assignment.Revision,
+		Partition: r.config.Partition, Epoch: r.assignment.Epoch, Session: b.session, Revision: r.assignment.Revision,
 		LastEpoch: r.log.last.Epoch, LastSequence: r.log.last.Sequence, Chunks: b.chunks,
 	}
 	if !r.unsaved {
@@ -131,5 +131,5 @@ func (r *Replica) acknowledge() {
 	case !b.following:
 		ack.Fit = messages.LogAck_FIT_GAP
 	}
-	r.Outbox.SendAck(r.assignment.Primary, ack)
+	r.config.Peers.SendAck(r.assignment.Primary, ack)
 }

@@ -40,9 +40,14 @@ type Config struct {
 	Partition uint32
 	Self      Member
 	State     State
-	Outbox    Outbox
+	Peers     Peers
 	// Disk is nil on a node that keeps nothing.
 	Disk Disk
+	// Propose passes a request to placement. It may be lost.
+	Propose func(*messages.ChangePartition)
+	// Deliver takes a reply that was given to [Replica.Reply]. If it is not
+	// safe, the records that it depends on may or may not survive.
+	Deliver func(reply Reply, safe bool)
 }
 
 // State is what the log's records describe.
@@ -71,16 +76,11 @@ type Export interface {
 	Close()
 }
 
-// Outbox takes what a copy has to say. Any message may be lost.
-type Outbox interface {
+// Peers carries messages to the other copies. Any of them may be lost.
+type Peers interface {
 	SendAppend(to Member, message *messages.LogAppend)
 	SendChunk(to Member, message *messages.SnapshotChunk)
 	SendAck(to Member, message *messages.LogAck)
-	// Propose passes a request to placement.
-	Propose(change *messages.ChangePartition)
-	// Deliver takes a reply that was given to [Replica.Reply]. If it is not
-	// safe, the records that it depends on may or may not survive.
-	Deliver(reply Reply, safe bool)
 }
 
 // Reply is a message and its addressee, both opaque to this package.

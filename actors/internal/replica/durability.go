@@ -18,7 +18,7 @@ func (r *Replica) Snapshot() (Position, Export) {
 	if r.log.last == (Position{}) {
 		return Position{}, nil
 	}
-	return r.log.last, r.State.Export()
+	return r.log.last, r.config.State.Export()
 }
 
 // Checkpointed says that the disk holds a snapshot taken at a position, since
@@ -34,7 +34,7 @@ func (r *Replica) Checkpointed(at Position) {
 // for recovery, before the first assignment.
 func (r *Replica) Restore(at Position) {
 	if at == (Position{}) {
-		r.State.Reset()
+		r.config.State.Reset()
 	}
 	r.log.restart(at)
 	r.durable, r.fault = at.Sequence, nil
@@ -50,7 +50,7 @@ func (r *Replica) Replay(entry Entry) error {
 		}
 		return fmt.Errorf("entry %d follows entry %d", entry.Sequence, r.log.last.Sequence)
 	}
-	if err := entry.applyTo(r.State); err != nil {
+	if err := entry.applyTo(r.config.State); err != nil {
 		return err
 	}
 	r.log.add(entry)

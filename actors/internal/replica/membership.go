@@ -24,7 +24,7 @@ func (r *Replica) reconfigure() {
 		// Wait for it: copies that start together then join in one change.
 	case heir != nil:
 		r.handOver(heir)
-	case len(a.Targets) > 0 && a.Targets[0] == r.Self && containsAll(a.InSync, a.Targets):
+	case len(a.Targets) > 0 && a.Targets[0] == r.config.Self && containsAll(a.InSync, a.Targets):
 		r.proposeInSync(a.Targets)
 	}
 }
@@ -32,7 +32,7 @@ func (r *Replica) reconfigure() {
 // atRest reports whether the partition is where placement wants it.
 func (r *Replica) atRest() bool {
 	a, followers := &r.assignment, r.primary.followers
-	if len(a.Targets) != len(followers)+1 || len(a.InSync) != len(a.Targets) || a.Targets[0] != r.Self {
+	if len(a.Targets) != len(followers)+1 || len(a.InSync) != len(a.Targets) || a.Targets[0] != r.config.Self {
 		return false
 	}
 	return !slices.ContainsFunc(followers, func(f *follower) bool { return f.unfit })
@@ -41,7 +41,7 @@ func (r *Replica) atRest() bool {
 // nextInSync returns the copies that deserve to be in sync, and whether
 // another is about to.
 func (r *Replica) nextInSync() (members []Member, admitting bool) {
-	members = append(members, r.Self)
+	members = append(members, r.config.Self)
 	for _, f := range r.primary.followers {
 		if slices.Contains(r.assignment.InSync, f.member) {
 			if !f.unfit {
@@ -90,7 +90,7 @@ func (r *Replica) handOver(heir *follower) {
 
 // surrender passes the lead from a copy with a fault to any other in sync.
 func (r *Replica) surrender() {
-	others := slices.DeleteFunc(slices.Clone(r.assignment.InSync), func(m Member) bool { return m == r.Self })
+	others := slices.DeleteFunc(slices.Clone(r.assignment.InSync), func(m Member) bool { return m == r.config.Self })
 	if len(others) > 0 {
 		r.proposeEpoch(others[0], others)
 	}
@@ -98,20 +98,20 @@ func (r *Replica) surrender() {
 
 func (r *Replica) proposeInSync(inSync []Member) {
 	r.propose(&messages.ChangePartition{
-		Partition: r.Partition, Revision: r.assignment.Revision, Primary: r.Self, InSync: inSync,
+		Partition: r.config.Partition, Revision: r.assignment.Revision, Primary: r.config.Self, InSync: inSync,
 	})
 }
 
 func (r *Replica) proposeEpoch(primary Member, inSync []Member) {
 	r.propose(&messages.ChangePartition{
-		Partition: r.Partition, Revision: r.assignment.Revision, Primary: primary, InSync: inSync,
-		NewEpoch: true, Floor: r.State.Floor(),
+		Partition: r.config.Partition, Revision: r.assignment.Revision, Primary: primary, InSync: inSync,
+		NewEpoch: true, Floor: r.config.State.Floor(),
 	})
 }
 
 func (r *Replica) propose(change *messages.ChangePartition) {
 	r.proposal, r.proposedAt = change, r.ticks
-	r.Outbox.Propose(change)
+	r.config.Propose(change)
 }
 
 func containsAll(set, members []Member) bool {

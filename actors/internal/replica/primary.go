@@ -34,7 +34,7 @@ func (r *Replica) lead() {
 		r.add(Entry{Position: r.nextPosition()})
 		r.primary = &primary{entrance: r.log.last.Sequence}
 		r.enrol()
-		r.State.Lead(r.assignment.Floor)
+		r.config.State.Lead(r.assignment.Floor)
 	default:
 		r.enrol()
 	}
@@ -48,7 +48,7 @@ func (r *Replica) enrol() {
 	former := p.followers
 	p.followers, p.successor = nil, nil
 	for _, member := range slices.Compact(members) {
-		if member == r.Self {
+		if member == r.config.Self {
 			continue
 		}
 		var f *follower
@@ -82,8 +82,8 @@ func (r *Replica) stepDown() {
 	for _, f := range p.followers {
 		f.closeSnapshot()
 	}
-	p.failParked(r.Outbox)
-	r.State.Follow()
+	p.failParked(r.config.Deliver)
+	r.config.State.Follow()
 }
 
 // Reply delivers a reply once every record appended so far is committed.
@@ -91,7 +91,7 @@ func (r *Replica) stepDown() {
 func (r *Replica) Reply(reply Reply) {
 	p := r.primary
 	if p == nil || r.settled() {
-		r.Outbox.Deliver(reply, p != nil)
+		r.config.Deliver(reply, p != nil)
 		return
 	}
 	p.parked.push(parkedReply{reply, r.End().Sequence})
@@ -119,13 +119,13 @@ func (r *Replica) settled() bool {
 // may yet commit.
 func (r *Replica) FailParked() {
 	if r.primary != nil {
-		r.primary.failParked(r.Outbox)
+		r.primary.failParked(r.config.Deliver)
 	}
 }
 
-func (p *primary) failParked(outbox Outbox) {
+func (p *primary) failParked(deliver func(Reply, bool)) {
 	for range p.parked.length {
-		outbox.Deliver(p.parked.pop().Reply, false)
+		deliver(p.parked.pop().Reply, false)
 	}
 }
 
@@ -143,6 +143,6 @@ func (r *Replica) commit() {
 	p.committed = max(p.committed, everywhere)
 	r.log.trim(min(p.committed, needed))
 	for p.parked.length > 0 && p.parked.at(0).until <= p.committed {
-		r.Outbox.Deliver(p.parked.pop().Reply, true)
+		r.config.Deliver(p.parked.pop().Reply, true)
 	}
 }

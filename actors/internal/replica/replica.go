@@ -13,7 +13,7 @@ import (
 // whenever it has nothing more to feed: what happened in between leaves as one
 // entry, or is answered by one acknowledgement.
 type Replica struct {
-	Config
+	config     Config
 	assignment Assignment
 	ticks      uint64
 
@@ -43,7 +43,7 @@ type queuedWrite struct {
 
 // New returns an empty copy with no assignment.
 func New(config Config) *Replica {
-	return &Replica{Config: config}
+	return &Replica{config: config}
 }
 
 // Assign takes placement's latest word. The first call must bring a map at
@@ -64,7 +64,7 @@ func (r *Replica) Assign(next Assignment) {
 		r.reset()
 	}
 	switch {
-	case next.Primary == r.Self:
+	case next.Primary == r.config.Self:
 		r.lead()
 	case r.wanted():
 		r.greet()
@@ -76,7 +76,7 @@ func (r *Replica) Assign(next Assignment) {
 
 // wanted reports whether this member should hold a copy.
 func (r *Replica) wanted() bool {
-	return slices.Contains(r.assignment.InSync, r.Self) || slices.Contains(r.assignment.Targets, r.Self)
+	return slices.Contains(r.assignment.InSync, r.config.Self) || slices.Contains(r.assignment.Targets, r.config.Self)
 }
 
 // Serving reports whether the copy may take requests, provided that its node
@@ -89,7 +89,7 @@ func (r *Replica) Serving() bool {
 // it. It may be called only while the copy is serving.
 func (r *Replica) Append(record []byte) {
 	p := r.primary
-	if r.Disk == nil && len(p.followers) == 0 && r.settled() {
+	if r.config.Disk == nil && len(p.followers) == 0 && r.settled() {
 		// Nobody will ever read this record: a later copy starts from a snapshot.
 		r.log.last.Sequence++
 		r.log.base, r.durable, p.committed = r.log.last, r.log.last.Sequence, r.log.last.Sequence
@@ -151,20 +151,20 @@ func (r *Replica) nextPosition() Position {
 
 func (r *Replica) add(entry Entry) {
 	r.log.add(entry)
-	if r.Disk == nil {
+	if r.config.Disk == nil {
 		r.durable = entry.Sequence
 		return
 	}
-	r.unsynced.push(queuedWrite{r.Disk.Write(entry), entry.Sequence})
+	r.unsynced.push(queuedWrite{r.config.Disk.Write(entry), entry.Sequence})
 }
 
 // reset empties the copy, in memory and on disk.
 func (r *Replica) reset() {
-	r.State.Reset()
+	r.config.State.Reset()
 	r.log.restart(Position{})
 	r.durable, r.unsynced, r.unsaved, r.fault = 0, queue[queuedWrite]{}, false, nil
-	if r.Disk != nil {
-		r.Disk.Void()
+	if r.config.Disk != nil {
+		r.config.Disk.Void()
 	}
 }
 
@@ -173,7 +173,7 @@ func (r *Replica) reset() {
 func (r *Replica) Fail(cause error) {
 	r.fault, r.open, r.backup.importing = cause, nil, false
 	r.stepDown()
-	if r.assignment.Epoch != 0 && r.assignment.Primary == r.Self {
+	if r.assignment.Epoch != 0 && r.assignment.Primary == r.config.Self {
 		r.lead()
 	}
 }

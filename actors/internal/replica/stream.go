@@ -109,7 +109,7 @@ func (r *Replica) heed(f *follower, ack *messages.LogAck) {
 func (r *Replica) seed(f *follower) {
 	r.seal()
 	r.restartStream(f, seeding)
-	f.snapshot = r.State.Export()
+	f.snapshot = r.config.State.Export()
 	r.primary.entrance = r.log.last.Sequence
 }
 
@@ -117,8 +117,8 @@ func (r *Replica) seed(f *follower) {
 func (r *Replica) feed(f *follower) {
 	for f.snapshot != nil && f.chunksSent-f.chunksReceived < windowChunks {
 		data, last := f.snapshot.Next()
-		r.Outbox.SendChunk(f.member, &messages.SnapshotChunk{
-			Partition: r.Partition, Epoch: r.assignment.Epoch, Session: f.session,
+		r.config.Peers.SendChunk(f.member, &messages.SnapshotChunk{
+			Partition: r.config.Partition, Epoch: r.assignment.Epoch, Session: f.session,
 			Sequence: f.sent.Sequence, Index: f.chunksSent, Data: data, Last: last,
 		})
 		f.chunksSent++
@@ -134,19 +134,19 @@ func (r *Replica) feed(f *follower) {
 		message := r.appendFor(f)
 		message.EntryEpoch, message.Records = entry.Epoch, entry.Records
 		f.sent = entry.Position
-		r.Outbox.SendAppend(f.member, message)
+		r.config.Peers.SendAppend(f.member, message)
 	}
 }
 
 // probe asks a follower where it stands. That also finds out a lost message.
 func (r *Replica) probe(f *follower) {
 	f.probedAt = r.ticks
-	r.Outbox.SendAppend(f.member, r.appendFor(f))
+	r.config.Peers.SendAppend(f.member, r.appendFor(f))
 }
 
 func (r *Replica) appendFor(f *follower) *messages.LogAppend {
 	return &messages.LogAppend{
-		Partition: r.Partition, Epoch: r.assignment.Epoch, Session: f.session,
+		Partition: r.config.Partition, Epoch: r.assignment.Epoch, Session: f.session,
 		PreviousEpoch: f.sent.Epoch, PreviousSequence: f.sent.Sequence,
 		Trimmed: min(r.log.base.Sequence, r.primary.committed),
 	}
