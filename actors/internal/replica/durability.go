@@ -5,9 +5,8 @@ import "fmt"
 // Synced says that the disk holds every write up to a ticket.
 func (r *Replica) Synced(ticket uint64) {
 	for r.unsynced.length > 0 && r.unsynced.at(0).ticket <= ticket {
-		r.durable = r.unsynced.pop().sequence
+		r.durable, r.backup.owesAck = max(r.durable, r.unsynced.pop().sequence), true
 	}
-	r.backup.owesAck = true
 }
 
 // Snapshot starts to export the state for a checkpoint, and returns the

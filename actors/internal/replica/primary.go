@@ -53,7 +53,8 @@ func (r *Replica) enrol() {
 		}
 		var f *follower
 		if i := slices.IndexFunc(former, func(f *follower) bool { return f.member == member }); i >= 0 {
-			f, former = former[i], slices.Delete(former, i, i+1)
+			f = former[i]
+			former = slices.Delete(former, i, i+1)
 		} else {
 			f = &follower{member: member}
 			r.restartStream(f, probing)
