@@ -72,6 +72,11 @@ func (c *Catalog) Apply(edit *Edit) (*Catalog, error) {
 		}
 		next.views[added.ID] = &added
 	}
+	if edit.Version == 0 {
+		if err := next.provideClaims(edit.Tables); err != nil {
+			return nil, err
+		}
+	}
 	return next, nil
 }
 

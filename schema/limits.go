@@ -1,5 +1,7 @@
 package schema
 
+import "time"
+
 // Input past one of these limits fails with CodeLimit, in a message that names it.
 const (
 	// MaxStatementBytes bounds the text of one statement.
@@ -22,6 +24,19 @@ const (
 	MaxFrameBytes = 128 << 20
 	// MaxConnections bounds the clients connected to one node.
 	MaxConnections = 10_000
+)
+
+// The bounds of a transaction.
+const (
+	// MaxTransactionBytes bounds the writes of an explicit transaction, which fails with CodeLimit past it.
+	// A statement that commits by itself is bounded only by the nodes' memory.
+	MaxTransactionBytes = 64 << 20
+	// MaxTransactionIdle is how long a transaction may lie unused. It is then rolled back, with CodeTimeout.
+	MaxTransactionIdle = 30 * time.Second
+	// MaxLockWait is how long a request waits for a lock or a silent partition, before a retryable error.
+	MaxLockWait = 30 * time.Second
+	// ChangeChunkBytes is the size at which a statement's writes are cut into messages and log records.
+	ChangeChunkBytes = 1 << 20
 )
 
 // BatchRows is the size at which producers cut batches: large enough to hide the

@@ -1,0 +1,56 @@
+package schema
+
+import "fmt"
+
+// A claims table keeps one unique index unique across partitions. It is hidden, and has a row for
+// each value in use, partitioned by that value. These are the positions of its two columns.
+const (
+	// ClaimValue holds the ordered key of the index's columns.
+	ClaimValue = iota
+	// ClaimOwner holds the key of the row that has the value.
+	ClaimOwner
+)
+
+// HasClaims reports whether a write to the table may have to change a claims table too.
+func (t *Table) HasClaims() bool {
+	for i := range t.Indexes {
+		if t.Indexes[i].Claims != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// provideClaims gives each index of the edited tables that needs a claims table a new one,
+// and drops those that no index uses any more.
+func (c *Catalog) provideClaims(edited []*Table) error {
+	for _, table := range edited {
+		table = c.tables[table.ID]
+		for i := range table.Indexes {
+			if index := &table.Indexes[i]; index.Claims == 0 && table.NeedsClaims(index) {
+				index.Claims = c.LastID + 1
+				if err := c.addTable(claimsTable(index.Claims, table), true); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	for id, table := range c.tables {
+		if owner := c.tables[table.Owner]; table.Owner != 0 && (owner == nil || owner.IndexClaimedIn(id) == nil) {
+			c.remove(id)
+		}
+	}
+	return nil
+}
+
+// IndexClaimedIn finds the index that a claims table serves, or returns nil.
+func (t *Table) IndexClaimedIn(claims TableID) *Index {
+	return find(t.Indexes, func(index Index) bool { return index.Claims == claims })
+}
+
+func claimsTable(id TableID, owner *Table) *Table {
+	table := &Table{ID: id, Schema: owner.Schema, Name: fmt.Sprintf("_claims_%d", id), Owner: owner.ID}
+	table.Key = []ColumnID{table.AddColumn(Column{Name: "value", Type: Type{Kind: Binary}})}
+	table.AddColumn(Column{Name: "owner", Type: Type{Kind: Binary}})
+	return table
+}
