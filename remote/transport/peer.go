@@ -150,12 +150,28 @@ func (s *Server) servePeer(socket net.Conn, address string) error {
 		if err != nil {
 			return err
 		}
+		if !s.hasJoined() && !s.awaitJoined(message) {
+			return errClosed
+		}
 		target := pids.get(s.Address(), via.target)
 		if via.senderID == "" {
 			s.system.Root.Send(target, message)
 		} else {
 			s.system.Root.RequestWithCustomSender(target, message, pids.get(via.senderAddress, via.senderID))
 		}
+	}
+}
+
+// awaitJoined holds a message, and so its lane, until the node has a map to handle it by.
+func (s *Server) awaitJoined(message proto.Message) bool {
+	if word, _ := peerWords.spell(message); word.lane == controlLane {
+		return true
+	}
+	select {
+	case <-s.membership.Joined():
+		return true
+	case <-s.lifetime.Done():
+		return false
 	}
 }
 

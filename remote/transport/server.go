@@ -27,6 +27,9 @@ type Membership interface {
 	Meet(*messages.Introduction)
 	// AcceptRaft takes over a connection from another member's Raft.
 	AcceptRaft(net.Conn)
+	// Joined is closed once the node has a map. Until then clients are refused, and peers'
+	// messages wait unless they are placement's own.
+	Joined() <-chan struct{}
 }
 
 // ServerConfig says where a Server listens and whose messages it carries.
@@ -181,11 +184,22 @@ func (s *Server) greet(socket net.Conn) (*messages.Hello, error) {
 	case refusal != nil:
 	case hello.Role != messages.Hello_ROLE_CLIENT:
 		s.membership.Meet(hello.Caller)
+	case !s.hasJoined():
+		refusal = schema.Errorf(schema.CodeUnavailable, "node %s is still waiting for the rest of its cluster", self.Address)
 	case s.clients.Load() >= schema.MaxConnections:
 		refusal = schema.Errorf(schema.CodeLimit, "node %s has reached its limit of %d client connections", self.Address, schema.MaxConnections)
 	}
 	err = writeHandshake(socket, &messages.Welcome{Callee: self, Error: messages.FromError(refusal)})
 	return hello, errors.Join(refusal, err, socket.SetDeadline(time.Time{}))
+}
+
+func (s *Server) hasJoined() bool {
+	select {
+	case <-s.membership.Joined():
+		return true
+	default:
+		return false
+	}
 }
 
 // Probe asks whoever is at address who it is. It needs no cluster on either side.
