@@ -1,0 +1,159 @@
+package placement
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/raft"
+	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
+	"go.etcd.io/bbolt"
+
+	"github.com/troupe-db/troupe/schema"
+)
+
+// Renewals fill the log steadily, so it is cut often and kept short.
+const (
+	snapshotInterval = 20 * time.Second
+	snapshotEntries  = 1024
+	keptSnapshots    = 2
+)
+
+// consensus is a running Raft and what it stands on. A server's Raft address is its member
+// id: members move, and a new one at an old address must not be taken for its predecessor.
+type consensus struct {
+	*raft.Raft
+	stream *raftStream
+	stores raftStores
+}
+
+type raftStores struct {
+	log       raft.LogStore
+	votes     raft.StableStore
+	snapshots raft.SnapshotStore
+	close     func() error
+}
+
+func openConsensus(lifetime context.Context, config *Config, machine raft.FSM) (*consensus, error) {
+	logger := raftLogger(config.Logger)
+	stores, err := openRaftStores(config.Identity, logger)
+	if err != nil {
+		return nil, err
+	}
+	settings := raft.DefaultConfig()
+	settings.LocalID, settings.Logger = raft.ServerID(config.Identity.Member()), logger
+	settings.LeaderLeaseTimeout = config.beat()
+	settings.HeartbeatTimeout, settings.ElectionTimeout = config.beat()+time.Millisecond, config.beat()+time.Millisecond // See campaign.
+	settings.CommitTimeout = config.beat() / 2
+	settings.SnapshotInterval, settings.SnapshotThreshold, settings.TrailingLogs = snapshotInterval, snapshotEntries, snapshotEntries
+	settings.BatchApplyCh, settings.ShutdownOnRemove = true, false
+
+	c := &consensus{stream: newRaftStream(lifetime, config), stores: stores}
+	network := raft.NewNetworkTransportWithLogger(c.stream, 2, config.FailureTimeout, logger)
+	if c.Raft, err = startRaft(settings, machine, stores, network); err != nil {
+		return nil, errors.Join(damagedRaft(config.Identity, err), network.Close(), stores.close())
+	}
+	c.stream.owner.Store(c)
+	return c, nil
+}
+
+// startRaft turns into an error the panic with which Raft meets a log that it cannot read.
+func startRaft(settings *raft.Config, machine raft.FSM, stores raftStores, network raft.Transport) (started *raft.Raft, err error) {
+	defer recoverDamage(&err)
+	return raft.NewRaft(settings, machine, stores.log, stores.votes, stores.snapshots, network)
+}
+
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = schema.Errorf(schema.CodeCorrupt, "%v", cause)
+	}
+}
+
+func raftDir(identity *Identity) string { return filepath.Join(identity.dir, "raft") }
+
+func raftFile(identity *Identity) string { return filepath.Join(raftDir(identity), "raft.db") }
+
+func damagedRaft(identity *Identity, cause error) error {
+	return schema.Errorf(schema.CodeCorrupt, "cannot resume from %s: %v", raftFile(identity), cause)
+}
+
+func openRaftStores(identity *Identity, logger hclog.Logger) (stores raftStores, err error) {
+	if !identity.durable() {
+		memory := raft.NewInmemStore()
+		return raftStores{memory, memory, raft.NewInmemSnapshotStore(), func() error { return nil }}, nil
+	}
+	if !identity.Resumed() {
+		// What a first start left before it had an identity belongs to no member.
+		if err := os.RemoveAll(raftDir(identity)); err != nil {
+			return stores, err
+		}
+	}
+	if err := os.MkdirAll(raftDir(identity), 0o700); err != nil {
+		return stores, err
+	}
+	snapshots, err := raft.NewFileSnapshotStoreWithLogger(raftDir(identity), keptSnapshots, logger)
+	if err != nil {
+		return stores, err
+	}
+	file, err := openRaftFile(raftFile(identity))
+	if err != nil {
+		return stores, damagedRaft(identity, err)
+	}
+	if used, err := raft.HasExistingState(file, file, snapshots); err != nil || identity.current().Admitted && !used {
+		return stores, errors.Join(damagedRaft(identity, errors.New("the member's votes are missing")), err, file.Close())
+	}
+	return raftStores{file, file, snapshots, file.Close}, nil
+}
+
+func openRaftFile(path string) (file *raftboltdb.BoltStore, err error) {
+	defer recoverDamage(&err)
+	return raftboltdb.New(raftboltdb.Options{Path: path, BoltOptions: &bbolt.Options{Timeout: time.Second}})
+}
+
+// raftLogger silences Raft, which reports every failed attempt to reach a dead member,
+// unless the node logs for debugging.
+func raftLogger(logger *slog.Logger) hclog.Logger {
+	if !logger.Enabled(context.Background(), slog.LevelDebug) {
+		return hclog.New(&hclog.LoggerOptions{Level: hclog.Off, Output: io.Discard})
+	}
+	lines := slog.NewLogLogger(logger.Handler(), slog.LevelDebug).Writer()
+	return hclog.New(&hclog.LoggerOptions{Name: "raft", Level: hclog.Info, Output: lines, DisableTime: true})
+}
+
+// bootstrap makes a member the only voter of a new cluster.
+func (c *consensus) bootstrap(member string) error {
+	founder := raft.Server{ID: raft.ServerID(member), Address: raft.ServerAddress(member)}
+	return c.BootstrapCluster(raft.Configuration{Servers: []raft.Server{founder}}).Error()
+}
+
+// campaign has a voter that knows no leader stand for election now rather than in a second.
+// Raft does that when its heartbeat timeout is shortened.
+func (c *consensus) campaign() error {
+	settings := c.ReloadableConfig()
+	settings.HeartbeatTimeout -= time.Millisecond
+	return c.ReloadConfig(settings)
+}
+
+func (c *consensus) leads() bool { return c.State() == raft.Leader }
+
+func (c *consensus) leader() string {
+	_, id := c.LeaderWithID()
+	return string(id)
+}
+
+// servers lists who gets the log, in the latest configuration.
+func (c *consensus) servers() []raft.Server { return c.GetConfiguration().Configuration().Servers }
+
+func (c *consensus) includes(member string) bool {
+	return slices.ContainsFunc(c.servers(), func(server raft.Server) bool { return string(server.ID) == member })
+}
+
+func (c *consensus) close() error {
+	return errors.Join(c.Shutdown().Error(), c.stores.close())
+}

@@ -1,0 +1,105 @@
+package ledger
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/troupe-db/troupe/messages"
+)
+
+// Placed reports that the cluster has had the members it expected, and so has partitions.
+func (s *State) Placed() bool { return len(s.Map.Partitions) > 0 && s.Map.Partitions[0].Epoch > 0 }
+
+// settle brings the partitions in line with the members, after a command on the map before.
+func (s *State) settle(before *messages.ClusterMap) {
+	active := membersWhere(s.Map, (*messages.Member).IsActive)
+	switch {
+	case len(active) == 0:
+	case !s.Placed() && len(active) >= int(s.Expect):
+		retarget(s.Map, active)
+		for _, placement := range s.Map.Partitions {
+			startEmpty(placement)
+		}
+	case s.Placed() && (s.Map.Backups != before.Backups || !slices.Equal(active, membersWhere(before, (*messages.Member).IsActive))):
+		retarget(s.Map, active)
+	}
+	for number, placement := range s.Map.Partitions {
+		s.failOver(placement)
+		if number >= len(before.Partitions) {
+			placement.Revision = 1
+		} else if old := before.Partitions[number]; !proto.Equal(placement, old) {
+			placement.Revision = old.Revision + 1
+		}
+	}
+}
+
+// failOver leaves a partition with a primary and in-sync copies that are all up. If none is
+// up it keeps them all listed, since the first to return will have every acknowledged write.
+func (s *State) failOver(placement *messages.Placement) {
+	if placement.Primary != "" && s.isDown(placement.Primary) {
+		s.depose(placement)
+	}
+	survivors := slices.DeleteFunc(slices.Clone(placement.InSync), s.isDown)
+	if len(survivors) == 0 {
+		return
+	}
+	placement.InSync = survivors
+	if placement.Primary != "" {
+		return
+	}
+	if wanted := slices.IndexFunc(placement.Target, placement.Holds); wanted >= 0 {
+		promote(placement, placement.Target[wanted])
+	} else {
+		promote(placement, survivors[0])
+	}
+}
+
+func (s *State) isDown(id string) bool { return !s.Map.Member(id).IsUp() }
+
+// depose takes a partition from a primary that can no longer say how far its clock went.
+func (s *State) depose(placement *messages.Placement) {
+	placement.VersionFloor = max(placement.VersionFloor, s.Leases[placement.Primary].GetCeiling())
+	placement.Primary = ""
+}
+
+func promote(placement *messages.Placement, id string) {
+	placement.Primary = id
+	placement.Epoch++
+}
+
+// startEmpty begins a partition with no rows, which every target therefore holds.
+func startEmpty(placement *messages.Placement) {
+	promote(placement, placement.Target[0])
+	placement.InSync, placement.Origin = slices.Clone(placement.Target), placement.Epoch
+}
+
+func (s *State) acceptLoss() {
+	for _, placement := range s.Map.Partitions {
+		if placement.Lost() && !slices.ContainsFunc(placement.Target, s.isDown) {
+			startEmpty(placement)
+		}
+	}
+}
+
+// changePartition does what a primary asks, if the placement is still the one it saw. A
+// hand-over to a member that is down changes only the revision.
+func (s *State) changePartition(change *messages.ChangePartition) {
+	if int(change.Partition) >= len(s.Map.Partitions) {
+		return
+	}
+	placement := s.Map.Partitions[change.Partition]
+	if change.Revision != placement.Revision || placement.Primary == "" {
+		return
+	}
+	placement.Revision++
+	inSync := slices.DeleteFunc(slices.Clone(change.InSync), s.isDown)
+	if !slices.Contains(inSync, change.Primary) {
+		return
+	}
+	placement.InSync = inSync
+	if change.NewEpoch || change.Primary != placement.Primary {
+		promote(placement, change.Primary)
+		placement.VersionFloor = max(placement.VersionFloor, change.Floor)
+	}
+}

@@ -1,0 +1,72 @@
+package placement
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/troupe-db/troupe/actors/placement/internal/ledger"
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// Join finds, founds or resumes the cluster, and returns when this node has a map and a lease.
+// The network must be serving.
+func (s *Service) Join(ctx context.Context) error {
+	if err := s.identify(ctx); err != nil {
+		return err
+	}
+	if err := s.raft.campaign(); err != nil {
+		return err
+	}
+	if err := s.enrol(ctx); err != nil {
+		return err
+	}
+	if err := s.config.Identity.update(func(saved *savedIdentity) { saved.Admitted = true }); err != nil {
+		return err
+	}
+	s.startRenewing()
+	err := s.await(ctx, func(*ledger.State) bool {
+		_, leased := s.Lease()
+		return leased && s.Map() != nil
+	})
+	if err != nil {
+		return err
+	}
+	// A cluster that says it is ready should survive a failure at once. The votes may be held
+	// up by another member's trouble, though, which is no reason to keep this one from serving.
+	patience, cancel := context.WithTimeout(ctx, 2*s.config.beat())
+	defer cancel()
+	_ = s.await(patience, func(state *ledger.State) bool { return ledger.VotersSettled(state.Map) })
+	return nil
+}
+
+// identify saves the identity of this incarnation, before the cluster hears of it.
+func (s *Service) identify(ctx context.Context) error {
+	if s.config.Identity.Resumed() {
+		return s.config.Identity.update(func(*savedIdentity) {})
+	}
+	return s.discover(ctx)
+}
+
+// enrol has the cluster record this start of the node.
+func (s *Service) enrol(ctx context.Context) error {
+	join := &messages.Command_Join{
+		Member: s.self, ClusterId: s.config.Identity.current().Cluster,
+		Partitions: uint32(s.config.Partitions), Backups: uint32(s.config.Backups), Expect: uint32(s.config.Expect),
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	ctx, enrolled := context.WithCancel(ctx)
+	defer enrolled()
+	group.Go(func() error { return s.reintroduce(ctx) })
+	group.Go(func() error {
+		defer enrolled()
+		return s.submit(ctx, &messages.Command{Action: &messages.Command_Join_{Join: join}})
+	})
+	err := group.Wait()
+	if err == nil && !s.isIn(s.state.Load()) {
+		return schema.Errorf(schema.CodeWrongCluster, "the data folder is an old copy: member %s has started since", s.self.Id)
+	}
+	return err
+}
+

@@ -1,0 +1,153 @@
+package placement
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/troupe-db/troupe/actors/placement/internal/ledger"
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// actorName is the name of the actor through which members reach each other's service.
+const actorName = "placement"
+
+const (
+	firstRetryDelay = time.Millisecond
+	lastRetryDelay  = 50 * time.Millisecond
+)
+
+var errNoLeader = schema.Errorf(schema.CodeUnavailable, "the cluster has no leader: a majority of its voters must be up and in touch")
+
+// receive is the service's actor. It leaves all waiting to goroutines.
+func (s *Service) receive(ctx actor.Context) {
+	sender := ctx.Sender()
+	answer := func(work func() *messages.Outcome) {
+		go func() {
+			if outcome := work(); sender != nil {
+				s.config.System.Root.Send(sender, outcome)
+			}
+		}()
+	}
+	switch message := ctx.Message().(type) {
+	case *messages.Command:
+		if leader := s.config.Identity.addressOf(s.raft.leader()); leader != "" && !message.Forwarded {
+			ctx.RequestWithCustomSender(actor.NewPID(leader, actorName), &messages.Command{Action: message.Action, Forwarded: true}, sender)
+			return
+		}
+		answer(func() *messages.Outcome { return s.commit(message) })
+	case *messages.CatchUp:
+		answer(func() *messages.Outcome {
+			patience, cancel := context.WithTimeout(s.lifetime, s.config.FailureTimeout)
+			defer cancel()
+			return failure(s.catchUp(patience, &messages.Outcome{CatalogVersion: message.CatalogVersion}))
+		})
+	}
+}
+
+// commit logs and applies a command, if this node leads.
+func (s *Service) commit(command *messages.Command) *messages.Outcome {
+	encoded, err := proto.Marshal(command)
+	if err != nil {
+		return failure(err)
+	}
+	before := s.state.Load()
+	applied := s.raft.Apply(encoded, s.config.FailureTimeout)
+	if applied.Error() != nil {
+		return failure(errNoLeader)
+	}
+	outcome := applied.Response().(*messages.Outcome)
+	if outcome.MapVersion != before.Map.Version || outcome.CatalogVersion != before.Catalog.Version {
+		// Followers learn that an entry is committed only from the next one.
+		s.raft.Barrier(s.config.beat())
+	}
+	return outcome
+}
+
+// contact is the actor to send commands to: the leader's or, failing that, any member's.
+func (s *Service) contact() *actor.PID {
+	leader := s.raft.leader()
+	if address := s.config.Identity.addressOf(leader); address != "" {
+		return actor.NewPID(address, actorName)
+	}
+	if others := s.config.Identity.addresses(); leader != s.self.Id && len(others) > 0 {
+		return actor.NewPID(others[rand.N(len(others))], actorName)
+	}
+	return s.actor
+}
+
+// ask sends a message to a member's service once. It stops waiting when the leader changes,
+// since a dead leader will never answer.
+func (s *Service) ask(ctx context.Context, whom *actor.PID, message proto.Message) (*messages.Outcome, error) {
+	leader := s.raft.leader()
+	future := s.config.System.Root.RequestFuture(whom, message, 2*s.config.beat())
+	replies := make(chan any, 1)
+	go func() {
+		reply, _ := future.Result()
+		replies <- reply
+	}()
+	for {
+		select {
+		case reply := <-replies:
+			if outcome, ok := reply.(*messages.Outcome); ok {
+				return outcome, outcome.Error.Err()
+			}
+			return nil, errNoLeader
+		case <-time.After(lastRetryDelay):
+			if ctx.Err() != nil || s.Err() != nil || s.raft.leader() != leader {
+				return nil, errNoLeader
+			}
+		}
+	}
+}
+
+// retry repeats an attempt until it gets an answer from a leader.
+func (s *Service) retry(ctx context.Context, attempt func() error) error {
+	for delay := firstRetryDelay; ; delay = min(2*delay, lastRetryDelay) {
+		err := attempt()
+		if schema.CodeOf(err) != schema.CodeUnavailable {
+			return err
+		}
+		if err := s.pause(ctx, delay); err != nil {
+			return err
+		}
+	}
+}
+
+// submit has a command applied, and returns when this node's state shows its effect. It
+// waits for a leader as long as the context allows.
+func (s *Service) submit(ctx context.Context, command *messages.Command) error {
+	var outcome *messages.Outcome
+	refusal := s.retry(ctx, func() (err error) {
+		outcome, err = s.ask(ctx, s.contact(), command)
+		return err
+	})
+	// Whoever was refused for a stale catalog will look at the catalog next.
+	if refusal == nil || schema.CodeOf(refusal) == schema.CodeSchemaChanged {
+		if err := s.catchUp(ctx, outcome); err != nil {
+			return err
+		}
+	}
+	return refusal
+}
+
+func (s *Service) catchUp(ctx context.Context, with *messages.Outcome) error {
+	return s.await(ctx, func(state *ledger.State) bool {
+		return state.Map.Version >= with.MapVersion && state.Catalog.Version >= with.CatalogVersion
+	})
+}
+
+// order is submit for a user, who should hear that there is no leader rather than wait for one.
+func (s *Service) order(ctx context.Context, command *messages.Command) error {
+	patience, cancel := context.WithTimeout(ctx, 3*s.config.FailureTimeout)
+	defer cancel()
+	err := s.submit(patience, command)
+	if err != nil && ctx.Err() == nil && patience.Err() != nil {
+		return schema.Errorf(schema.CodeOutcomeUnknown, "no leader confirmed the request: a majority of the voters must be up and in touch")
+	}
+	return err
+}
