@@ -10,6 +10,16 @@ const (
 	MaxNesting = 1000
 	// MaxOperators bounds the operators in one expression, for the same reason.
 	MaxOperators = 20_000
+	// MaxRelations bounds the tables and query blocks of one statement, with those of its views and CTEs.
+	MaxRelations = 4000
+	// MaxExpansion bounds the terms that views, CTEs and repeated operands add to a statement, which can grow exponentially.
+	MaxExpansion = 1_000_000
+	// MaxParameters bounds the arguments of one statement.
+	MaxParameters = 65_535
+	// MaxGroupingSets bounds the sets that ROLLUP, CUBE and GROUPING SETS make.
+	MaxGroupingSets = 4096
+	// MaxIndexes bounds the indexes of a table.
+	MaxIndexes = 256
 	// MaxKeyBytes bounds the packed key columns of a row.
 	MaxKeyBytes = 64 << 10
 	// MaxEntryBytes bounds a packed row.

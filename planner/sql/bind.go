@@ -1,0 +1,115 @@
+package sql
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/sql/internal/bind"
+	"github.com/troupe-db/troupe/planner/sql/internal/ddl"
+	"github.com/troupe-db/troupe/planner/sql/internal/names"
+	"github.com/troupe-db/troupe/planner/sql/lex"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// Context is what a statement is bound against.
+type Context struct {
+	Catalog *schema.Catalog
+	// Schema is the current schema; empty means PUBLIC.
+	Schema string
+	// System holds the definitions of the views in schema SYS.
+	System []*schema.Table
+	// Parameters has the type of each argument. A list is JSON.
+	Parameters []schema.Type
+}
+
+// Bind reads one statement. Its errors are of type *schema.Error, and point into the text.
+func Bind(text string, context Context) (Statement, error) {
+	source, err := lex.Scan(text)
+	if err != nil {
+		return nil, err
+	}
+	return bindSource(source, context, nil)
+}
+
+// bindSource binds a source in which literals of the given types have become further parameters.
+func bindSource(source *lex.Source, context Context, literals []schema.Type) (Statement, error) {
+	if given := len(context.Parameters); given != source.Parameters {
+		return nil, schema.Errorf(schema.CodeParameterCount, "the number of arguments is %d, but the statement takes %d", given, source.Parameters)
+	}
+	r := &reader{
+		Cursor: source.Cursor(), source: source,
+		namespace:  names.Namespace{Catalog: context.Catalog, Schema: cmp.Or(context.Schema, schema.PublicSchema), System: context.System},
+		parameters: slices.Concat(context.Parameters, literals),
+	}
+	statement := r.statement()
+	if err := r.ExpectEnd(); err != nil {
+		return nil, err
+	}
+	return statement, nil
+}
+
+// reader reads one statement. What it returns is void once its cursor has failed.
+type reader struct {
+	*lex.Cursor
+	source     *lex.Source
+	namespace  names.Namespace
+	parameters []schema.Type
+}
+
+// isPlanned reports whether a statement that starts with a key is a query or a write.
+func isPlanned(key string) bool {
+	switch key {
+	case "SELECT", "VALUES", "WITH", "(", "INSERT", "MERGE", "REPLACE", "UPDATE", "DELETE", "TRUNCATE":
+		return true
+	default:
+		return false
+	}
+}
+
+func (r *reader) statement() Statement {
+	switch key := r.Peek().Key; {
+	case isPlanned(key):
+		return r.planned()
+	case key == "CREATE" || key == "ALTER" || key == "DROP":
+		edit, err := ddl.Read(r.source, r.Cursor, r.namespace)
+		r.Fail(err)
+		return &Define{Edit: edit}
+	case r.Accept("EXPLAIN"):
+		analyze := r.Accept("ANALYZE")
+		if r.Accept("PLAN", "FOR"); !isPlanned(r.Peek().Key) {
+			r.Unexpected("a query or a write")
+		}
+		return &Explain{Statement: r.planned(), Analyze: analyze}
+	default:
+		return r.command()
+	}
+}
+
+func (r *reader) planned() Statement {
+	truncate := r.Sees("TRUNCATE")
+	bound, err := bind.Statement(r.source, r.Cursor, r.namespace, r.parameters)
+	switch r.Fail(err); {
+	case err != nil:
+		return nil
+	case bound.Target != nil:
+		return &Write{Kind: bound.Kind, Table: bound.Target, Plan: bound.Plan, Truncate: truncate}
+	default:
+		return &Query{Plan: bound.Plan, Columns: bound.Columns, ForUpdate: bound.ForUpdate}
+	}
+}
+
+// Default binds the value that a column gets when a new row names none: NULL unless it has a DEFAULT.
+func Default(column *schema.Column) (expr.Expr, error) { return bind.Default(column) }
+
+// Checks binds the conditions of table.Checks, in their order. The id of each column in them is its position.
+func Checks(table *schema.Table) ([]expr.Expr, error) {
+	conditions := make([]expr.Expr, len(table.Checks))
+	for i, check := range table.Checks {
+		var err error
+		if conditions[i], err = bind.Check(table, check.Condition); err != nil {
+			return nil, err
+		}
+	}
+	return conditions, nil
+}

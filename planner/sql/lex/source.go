@@ -1,0 +1,98 @@
+package lex
+
+import (
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/troupe-db/troupe/schema"
+)
+
+// Source is one statement and its tokens.
+type Source struct {
+	Text string
+	// Tokens ends with a token of kind End, and holds no semicolon.
+	Tokens []Token
+	// Parameters is the number of arguments that the statement takes.
+	Parameters int
+
+	numbered bool // Whether parameters are written ?1 or $1 rather than ?.
+}
+
+// typicalTokenBytes sizes the token list so that it seldom grows.
+const typicalTokenBytes = 4
+
+// Scan reads one statement, which may end with semicolons.
+func Scan(text string) (*Source, error) {
+	if err := checkText(text); err != nil {
+		return nil, err
+	}
+	source := &Source{Text: text, Tokens: make([]Token, 0, min(len(text)/typicalTokenBytes, 256)+2)}
+	s, ended := scanner{text: text}, false
+	for {
+		token, err := s.next()
+		switch {
+		case err != nil:
+			return nil, err
+		case token.Key == ";":
+			ended = len(source.Tokens) > 0
+			continue
+		case token.Kind == End:
+			source.finish(token)
+			return source, nil
+		case ended:
+			return nil, token.Errorf(schema.CodeSyntax, "a second statement begins here; send one at a time")
+		case token.Kind == Parameter:
+			if token.Index, err = source.number(token); err != nil {
+				return nil, err
+			}
+		}
+		source.Tokens = append(source.Tokens, token)
+	}
+}
+
+func checkText(text string) error {
+	if len(text) > schema.MaxStatementBytes {
+		return schema.Errorf(schema.CodeLimit, "the statement has %d bytes; the limit on statement text is %d",
+			len(text), schema.MaxStatementBytes)
+	}
+	if utf8.ValidString(text) {
+		return nil
+	}
+	at := 0
+	for {
+		r, width := utf8.DecodeRuneInString(text[at:])
+		if r == utf8.RuneError && width == 1 {
+			return Token{Start: at, source: text}.Errorf(schema.CodeSyntax, "the statement is not valid UTF-8")
+		}
+		at += width
+	}
+}
+
+// finish puts the end right behind the last token, where an error about it reads best.
+func (s *Source) finish(end Token) {
+	if count := len(s.Tokens); count > 0 {
+		end.Start, end.End = s.Tokens[count-1].End, s.Tokens[count-1].End
+	}
+	s.Tokens = append(s.Tokens, end)
+}
+
+// number decides which argument a parameter reads.
+func (s *Source) number(parameter Token) (int, error) {
+	numbered := parameter.Text != "?"
+	if s.Parameters > 0 && numbered != s.numbered {
+		return 0, parameter.Errorf(schema.CodeSyntax, "a statement cannot mix ? with numbered parameters")
+	}
+	s.numbered = numbered
+	number := s.Parameters + 1
+	if numbered {
+		number, _ = strconv.Atoi(parameter.Text[1:]) // Too many digits give the largest int.
+	}
+	switch {
+	case number < 1:
+		return 0, parameter.Errorf(schema.CodeSyntax, "parameters count from 1")
+	case number > schema.MaxParameters:
+		return 0, parameter.Errorf(schema.CodeLimit, "the limit on a statement's parameters is %d", schema.MaxParameters)
+	}
+	s.Parameters = max(s.Parameters, number)
+	return number - 1, nil
+}
