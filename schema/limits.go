@@ -24,6 +24,8 @@ const (
 	MaxKeyBytes = 64 << 10
 	// MaxEntryBytes bounds a packed row.
 	MaxEntryBytes = 16 << 20
+	// MaxComputedBytes bounds the strings that one function makes for one batch of rows.
+	MaxComputedBytes = 256 << 20
 	// MaxColumns bounds the columns of a table.
 	MaxColumns = 1000
 	// MaxPartitions bounds the partitions of a cluster.

@@ -170,3 +170,17 @@ func combineRows[T any](out, x, y []T, rows []int32, combine func(a, b T) (T, bo
 	}
 	return true
 }
+
+func absoluteVector(n *callNode, out *schema.Vector, _ []int32) bool {
+	v := n.operands[0]
+	for i, f := range v.Floats {
+		out.Floats[i] = math.Abs(f)
+	}
+	var overflow int64
+	for i, value := range v.Ints {
+		out.Ints[i] = max(value, -value)
+		overflow |= out.Ints[i]
+	}
+	out.Scale = v.Scale
+	return !v.IsWide() && overflow >= 0
+}

@@ -42,7 +42,8 @@ type definitions map[Op]*definition
 var library definitions
 
 func init() {
-	library = merged(logicOperators, arithmeticOperators, mathFunctions, textFunctions, patternFunctions, timeFunctions)
+	library = merged(
+		logicOperators, arithmeticOperators, mathFunctions, textFunctions, encodingFunctions, patternFunctions, timeFunctions)
 }
 
 func merged(parts ...definitions) definitions {
@@ -61,11 +62,11 @@ func merged(parts ...definitions) definitions {
 // Function calls a scalar function by its SQL name, in any case.
 func Function(name string, args ...Expr) (Expr, error) {
 	name = strings.ToUpper(name)
-	if library[Op(name)] != nil && isFunctionName(name) {
-		return NewCall(Op(name), args...)
-	}
 	if expand, ok := shorthands[name]; ok {
 		return expand(name, args)
+	}
+	if library[Op(name)] != nil && isFunctionName(name) {
+		return NewCall(Op(name), args...)
 	}
 	return nil, unknownFunction(name)
 }
@@ -75,7 +76,7 @@ func FunctionNames() []string {
 	names := slices.Concat(
 		namesOf(library), namesOf(aggregates), namesOf(aggregateAliases), namesOf(windowFunctions), namesOf(shorthands))
 	slices.Sort(names)
-	return slices.DeleteFunc(names, func(name string) bool { return !isFunctionName(name) })
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !isFunctionName(name) })
 }
 
 func namesOf[Name ~string, V any](table map[Name]V) (names []string) {

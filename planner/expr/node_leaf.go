@@ -75,7 +75,10 @@ func fillRows(out *schema.Vector, t schema.Type, count int, rows []int32, comput
 		for out.Len < int(row) {
 			out.AppendNull()
 		}
-		out.Append(value)
+		if out.Append(value); len(out.Data) > schema.MaxComputedBytes {
+			return schema.Errorf(schema.CodeLimit,
+				"an expression's results for one batch of rows exceed the limit of %d bytes", schema.MaxComputedBytes)
+		}
 	}
 	for out.Len < count {
 		out.AppendNull()

@@ -20,6 +20,8 @@ func shorthandTable() map[string]shorthand {
 		"NVL2":     counted(3, func(args []Expr) (Expr, error) { return NewCall(OpCase, IsNull(args[0]), args[2], args[1]) }),
 		"ZERO":     counted(0, func([]Expr) (Expr, error) { return Constant(schema.IntValue(0)), nil }),
 		"DECODE":   decode,
+		"TRUNC":    truncate,
+		"TRUNCATE": truncate,
 	}
 	for _, name := range []string{
 		"YEAR", "QUARTER", "MONTH", "WEEK", "ISO_WEEK", "ISO_YEAR", "DAY", "DAY_OF_MONTH", "DAYOFMONTH", "DAY_OF_YEAR",
@@ -41,6 +43,14 @@ func counted(count int, build func(args []Expr) (Expr, error)) shorthand {
 
 func renamed(op Op, count int) shorthand {
 	return counted(count, func(args []Expr) (Expr, error) { return NewCall(op, args...) })
+}
+
+// truncate cuts a number toward zero, or a timestamp to its day.
+func truncate(_ string, args []Expr) (Expr, error) {
+	if len(args) == 1 && hasDay(args[0].Type().Kind) {
+		return NewCall(opDateTrunc, Constant(schema.StringValue("DAY")), args[0])
+	}
+	return NewCall(opTruncate, args...)
 }
 
 // decode builds DECODE(x, key, value, ...[, else]), in which NULL matches NULL.
