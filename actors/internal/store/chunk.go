@@ -1,0 +1,112 @@
+package store
+
+import (
+	"math/bits"
+
+	"github.com/troupe-db/troupe/schema"
+)
+
+// chunkRows is the size of a full chunk, which a scan hands on as one batch.
+const chunkRows = schema.BatchRows
+
+// Slot is a row's place in its table. It does not change while the row or any of its before-images exists.
+type Slot uint32
+
+func slotAt(chunk, row int) Slot { return Slot(chunk*chunkRows + row) }
+
+// chunk is up to chunkRows slots, column by column.
+type chunk struct {
+	columns []column
+	// rows counts the slots ever used; live marks those that hold a row now.
+	rows int
+	live bitmap
+	// undo has the newest change of each slot whose before-images are kept, and newest bounds their versions.
+	undo   map[uint16]*change
+	newest schema.Version
+	// exports lists the exports that still need the chunk as it is now.
+	exports []*exportedChunk
+}
+
+func (c *chunk) readRow(row int, def *schema.Table, into schema.Row) schema.Row {
+	into = schema.Sized(into, len(c.columns))
+	for position := range c.columns {
+		into[position] = c.columns[position].get(row, def.Columns[position].Type)
+	}
+	return into
+}
+
+// outlierBytes is the size of a row's long values, by which blocks are cut short.
+func (c *chunk) outlierBytes(row int) (size int) {
+	for position := range c.columns {
+		if outliers := c.columns[position].outliers; outliers != nil {
+			size += len(outliers[uint16(row)].Text())
+		}
+	}
+	return size
+}
+
+func (c *chunk) hasOutliers() bool {
+	for position := range c.columns {
+		if len(c.columns[position].outliers) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// selectLive selects live rows from start on, until their long values fill a block. It returns where to go on.
+func (c *chunk) selectLive(s *selection, start int) (next int) {
+	s.clear()
+	switch {
+	case start > 0 || c.hasOutliers():
+		for size := 0; start < c.rows && size < maxBlockBytes; start++ {
+			if c.live.has(start) {
+				s.add(start)
+				size += c.outlierBytes(start)
+			}
+		}
+		return start
+	case c.live.count == c.rows:
+		s.selectFirst(c.rows)
+	default:
+		for i, word := range c.live.words {
+			for ; word != 0; word &= word - 1 {
+				s.add(64*i + bits.TrailingZeros64(word))
+			}
+		}
+	}
+	return c.rows
+}
+
+// bitmap is a set of a chunk's rows.
+type bitmap struct {
+	words []uint64
+	count int
+}
+
+func (b *bitmap) has(row int) bool {
+	word := uint(row) / 64
+	return word < uint(len(b.words)) && b.words[word]>>(uint(row)%64)&1 != 0
+}
+
+func (b *bitmap) set(row int, present bool) {
+	if b.has(row) == present {
+		return
+	}
+	for len(b.words) <= row/64 {
+		b.words = append(b.words, 0)
+	}
+	b.words[row/64] ^= 1 << (row % 64)
+	b.count += 2*oneIf(present) - 1
+}
+
+// roomFor is the capacity to give count rows: chunks start small and double, ending at exactly chunkRows.
+func roomFor(count int) int { return 1 << bits.Len(uint(max(count, 4)-1)) }
+
+// extended lengthens a slice that has an element for each row to at least count.
+func extended[T any](s []T, count int) []T {
+	if count > cap(s) {
+		s = append(make([]T, 0, roomFor(count)), s...)
+	}
+	return s[:max(count, len(s))]
+}

@@ -1,0 +1,207 @@
+package store
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/troupe-db/troupe/schema"
+)
+
+// maxInlineBytes bounds the strings kept among their neighbours, and so the bytes that a batch of them takes.
+const maxInlineBytes = 1024
+
+// column is one chunk's values of one column. Its methods are told the type, which the table knows.
+type column struct {
+	// numbers holds every kind but strings: decimals times 10^scale, floats by floatOrder.
+	numbers packed
+	scale   int32
+	text    *text
+	// The rest are nil until a row needs them.
+	nulls *bitmap
+	nanos *packed
+	// outliers holds the values that fit nowhere else: long strings and wide decimals.
+	outliers map[uint16]schema.Value
+}
+
+func (c *column) isNull(row int) bool { return c.nulls != nil && c.nulls.has(row) }
+
+func (c *column) get(row int, t schema.Type) schema.Value {
+	if c.isNull(row) {
+		return schema.Value{}
+	}
+	if c.outliers != nil {
+		if outlier, ok := c.outliers[uint16(row)]; ok {
+			return outlier
+		}
+	}
+	switch kind := t.Kind; {
+	case c.text != nil:
+		return schema.BytesValue(kind, c.text.get(row))
+	case kind == schema.Double:
+		return schema.FloatValue(floatFromOrder(c.numbers.get(row)))
+	case kind == schema.Real:
+		return schema.RealValue(float32(floatFromOrder(c.numbers.get(row))))
+	case kind == schema.Decimal && t.Scale == schema.AnyScale:
+		return schema.ScaledValue(c.numbers.get(row), c.scale).Trimmed()
+	case kind == schema.Decimal:
+		return schema.ScaledValue(c.numbers.get(row), c.scale)
+	case c.nanos != nil:
+		return schema.TimestampValue(kind, c.numbers.get(row), int32(c.nanos.get(row)))
+	default:
+		return schema.NumberValue(kind, c.numbers.get(row))
+	}
+}
+
+// set stores a value of type t. Rows are first set in order, with no gaps.
+func (c *column) set(row int, t schema.Type, value schema.Value) {
+	if row == 0 && c.text == nil && c.numbers.count == 0 {
+		c.scale = max(t.Scale, 0)
+		if t.Kind.IsBytes() {
+			c.text = &text{}
+		}
+	}
+	c.markNull(row, value.IsNull())
+	if c.outliers != nil {
+		delete(c.outliers, uint16(row))
+	}
+	if t.Kind.IsTimestamp() {
+		c.setNanos(row, value.Nanos())
+	}
+	if !value.IsNull() && c.setInline(row, t.Kind, value) {
+		return
+	}
+	c.forget(row)
+	if !value.IsNull() {
+		if c.outliers == nil {
+			c.outliers = map[uint16]schema.Value{}
+		}
+		c.outliers[uint16(row)] = value.Clone()
+	}
+}
+
+func (c *column) setInline(row int, kind schema.Kind, value schema.Value) (fits bool) {
+	switch {
+	case c.text != nil:
+		if len(value.Text()) > maxInlineBytes {
+			return false
+		}
+		c.text.set(row, value.Bytes())
+	case kind.IsFloat():
+		c.numbers.set(row, floatOrder(value.Float()))
+	case kind == schema.Decimal:
+		return c.setDecimal(row, value)
+	default:
+		c.numbers.set(row, value.Int())
+	}
+	return true
+}
+
+func (c *column) setDecimal(row int, value schema.Value) (fits bool) {
+	n, scale, fits := value.Scaled()
+	if fits && scale > c.scale {
+		var scaled packed
+		if scaled, fits = c.numbers.scaledUp(scale - c.scale); fits {
+			c.numbers, c.scale = scaled, scale
+		}
+	}
+	if fits {
+		n, fits = schema.ScaleUp(n, c.scale-scale)
+	}
+	if fits {
+		c.numbers.set(row, n)
+	}
+	return fits
+}
+
+func (c *column) setNanos(row int, nanos int32) {
+	if c.nanos == nil {
+		if nanos == 0 {
+			return
+		}
+		c.nanos = &packed{used: true, count: c.numbers.count}
+	}
+	c.nanos.set(row, int64(nanos))
+}
+
+func (c *column) markNull(row int, null bool) {
+	if null && c.nulls == nil {
+		c.nulls = &bitmap{}
+	}
+	if c.nulls != nil {
+		c.nulls.set(row, null)
+	}
+}
+
+// forget frees what a row holds, and leaves it a place with an arbitrary value.
+func (c *column) forget(row int) {
+	if delete(c.outliers, uint16(row)); len(c.outliers) == 0 {
+		c.outliers = nil
+	}
+	if c.text != nil {
+		c.text.forget(row)
+	} else {
+		c.numbers.extend(row + 1)
+	}
+}
+
+func (c *column) read(into *schema.Vector, t schema.Type, from *selection) {
+	if len(c.outliers) > 0 || from.count == 0 {
+		into.Reset(t)
+		for i := range from.count {
+			into.Append(c.get(from.at(i), t))
+		}
+		return
+	}
+	into.Resize(t, from.count)
+	switch {
+	case c.text != nil:
+		c.text.read(into, from)
+	case t.Kind.IsFloat():
+		orders := unsafe.Slice((*int64)(unsafe.Pointer(&into.Floats[0])), from.count)
+		c.numbers.read(orders, from)
+		for i, order := range orders {
+			into.Floats[i] = floatFromOrder(order)
+		}
+	default:
+		c.numbers.read(into.Ints, from)
+		into.Scale = c.scale
+	}
+	for i := 0; c.nanos != nil && i < from.count; i++ {
+		into.Nanos = append(into.Nanos, int32(c.nanos.get(from.at(i))))
+	}
+	if c.nulls != nil && c.nulls.count > 0 {
+		into.Nulls = schema.Sized(into.Nulls, from.count)
+		for i := range into.Nulls {
+			into.Nulls[i] = c.nulls.has(from.at(i))
+		}
+	}
+}
+
+func (c *column) bytes() int {
+	size := int(unsafe.Sizeof(*c)) + 8*len(c.numbers.words)
+	if c.text != nil {
+		size += int(unsafe.Sizeof(*c.text)) + cap(c.text.data) + 8*cap(c.text.spans) + cap(c.text.codes) + cap(c.text.tags)
+	}
+	if c.nulls != nil {
+		size += 8 * cap(c.nulls.words)
+	}
+	if c.nanos != nil {
+		size += 8 * len(c.nanos.words)
+	}
+	for _, outlier := range c.outliers {
+		size += outlier.MemorySize()
+	}
+	return size
+}
+
+// floatOrder maps floats to integers in the same order, with -0 just below 0 and NaN on top.
+func floatOrder(f float64) int64 {
+	if math.IsNaN(f) {
+		f = math.NaN()
+	}
+	return flipNegative(int64(math.Float64bits(f)))
+}
+
+func floatFromOrder(order int64) float64 { return math.Float64frombits(uint64(flipNegative(order))) }
+
+func flipNegative(bits int64) int64 { return bits ^ bits>>63&math.MaxInt64 }

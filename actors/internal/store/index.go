@@ -1,0 +1,195 @@
+package store
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/troupe-db/troupe/schema"
+)
+
+// index has an item for each live row, and for each before-image with another
+// key. A reader therefore checks that the row it sees has the item's key.
+type index struct {
+	table *Table
+	def   schema.Index
+	tree  *keyTree
+	// holds counts the changes that keep each outdated item.
+	holds map[heldItem]int
+	// Until the index is built, only the slots below reached have their items.
+	built   bool
+	reached Slot
+	// failure is the first duplicate that the build of a unique index met.
+	failure error
+
+	oldKey, newKey []byte
+}
+
+type heldItem struct {
+	key  string
+	slot Slot
+}
+
+type retainedItem struct {
+	index *index
+	heldItem
+}
+
+// AppendIndexKey appends a row's key in an index.
+func AppendIndexKey(dst []byte, def *schema.Table, index *schema.Index, row schema.Row) []byte {
+	for _, column := range index.Columns {
+		dst = schema.AppendOrderedKey(dst, row[def.Position(column.Column)], column.Descending)
+	}
+	return dst
+}
+
+// appendRowKey appends nothing for a nil row; a real key is never empty.
+func (x *index) appendRowKey(dst []byte, row schema.Row) []byte {
+	if row == nil {
+		return dst
+	}
+	return AppendIndexKey(dst, x.table.def, &x.def, row)
+}
+
+// appendSlotKey appends nothing for a slot that is not live.
+func (x *index) appendSlotKey(dst []byte, slot Slot) []byte {
+	if !x.table.IsLive(slot) {
+		return dst
+	}
+	for _, column := range x.def.Columns {
+		dst = schema.AppendOrderedKey(dst, x.table.Value(slot, x.table.def.Position(column.Column)), column.Descending)
+	}
+	return dst
+}
+
+// update is called just before a slot gets a row, or none.
+func (x *index) update(slot Slot, row schema.Row, undo *change) {
+	if !x.built && slot >= x.reached {
+		return
+	}
+	x.oldKey, x.newKey = x.appendSlotKey(x.oldKey[:0], slot), x.appendRowKey(x.newKey[:0], row)
+	if bytes.Equal(x.oldKey, x.newKey) {
+		return
+	}
+	if len(x.newKey) > 0 {
+		x.tree.insert(x.newKey, slot)
+	}
+	switch {
+	case len(x.oldKey) == 0:
+	case undo != nil:
+		x.retain(x.oldKey, undo)
+	default:
+		x.tree.remove(x.oldKey, slot)
+	}
+}
+
+func (x *index) retain(key []byte, undo *change) {
+	if x.holds == nil {
+		x.holds = map[heldItem]int{}
+	}
+	held := heldItem{string(key), undo.slot}
+	x.holds[held]++
+	undo.retained = append(undo.retained, retainedItem{x, held})
+}
+
+func (r retainedItem) release() {
+	x := r.index
+	if x.holds[r.heldItem]--; x.holds[r.heldItem] > 0 {
+		return
+	}
+	if delete(x.holds, r.heldItem); len(x.holds) == 0 {
+		x.holds = nil
+	}
+	if slices.Contains(x.table.indexes, x) && string(x.appendSlotKey(x.oldKey[:0], r.slot)) != r.key {
+		x.tree.remove([]byte(r.key), r.slot)
+	}
+}
+
+func (x *index) reset() { x.tree, x.reached = newKeyTree(), 0 }
+
+// build enters up to count more slots.
+func (x *index) build(count int) {
+	var row schema.Row
+	for ; count > 0 && x.reached < x.table.End(); count, x.reached = count-1, x.reached+1 {
+		slot := x.reached
+		c, at := x.table.place(slot)
+		for undo := c.undo[uint16(at)]; undo != nil; undo = undo.older {
+			if x.oldKey = x.appendRowKey(x.oldKey[:0], undo.before); undo.before != nil {
+				x.tree.insert(x.oldKey, slot)
+				x.retain(x.oldKey, undo)
+			}
+		}
+		if !c.live.has(at) {
+			continue
+		}
+		if x.def.Unique && x.failure == nil {
+			row = x.table.Read(slot, row)
+			x.holders(row, func(other Slot) bool {
+				if other != slot {
+					x.failure = ErrDuplicate(x.table.def, &x.def, row)
+				}
+				return x.failure == nil
+			})
+		}
+		x.newKey = x.appendSlotKey(x.newKey[:0], slot)
+		x.tree.insert(x.newKey, slot)
+	}
+	x.built = x.reached >= x.table.End()
+}
+
+// holders visits the live slots that have the row's key. A key with a NULL equals no other.
+func (x *index) holders(row schema.Row, visit func(Slot) bool) {
+	if slices.ContainsFunc(x.def.Columns, func(c schema.IndexColumn) bool { return row[x.table.def.Position(c.Column)].IsNull() }) {
+		return
+	}
+	x.newKey = x.appendRowKey(x.newKey[:0], row)
+	x.tree.ascend(x.newKey, 0, func(it item) bool {
+		if x.oldKey = x.tree.appendKey(x.oldKey[:0], it); !bytes.Equal(x.oldKey, x.newKey) {
+			return false
+		}
+		x.oldKey = x.appendSlotKey(x.oldKey[:0], it.slot)
+		return !bytes.Equal(x.oldKey, x.newKey) || visit(it.slot)
+	})
+}
+
+// Holders visits the live slots whose rows equal this one in all the columns
+// of an index, none of them NULL, until visit returns false. Only the writer may call it.
+func (t *Table) Holders(id schema.IndexID, row schema.Row, visit func(Slot) bool) {
+	if x := t.index(id); x != nil {
+		x.holders(row, visit)
+	}
+}
+
+// IndexState reports whether an index is built, and the duplicate that its build met if it is unique.
+func (t *Table) IndexState(id schema.IndexID) (built bool, failure error) {
+	if x := t.index(id); x != nil {
+		return x.built, x.failure
+	}
+	return false, nil
+}
+
+// ErrDuplicate refuses a row that repeats a value of a unique index.
+func ErrDuplicate(def *schema.Table, index *schema.Index, row schema.Row) error {
+	values := make(schema.Row, len(index.Columns))
+	for i, column := range index.Columns {
+		values[i] = row[def.Position(column.Column)]
+	}
+	return schema.Errorf(schema.CodeDuplicateKey, "duplicate key %s in unique index %s of table %s", values, index.Name, def.Name)
+}
+
+func (t *Table) index(id schema.IndexID) *index {
+	for _, x := range t.indexes {
+		if x.def.ID == id {
+			return x
+		}
+	}
+	return nil
+}
+
+func (t *Table) unbuiltIndex() *index {
+	for _, x := range t.indexes {
+		if !x.built {
+			return x
+		}
+	}
+	return nil
+}

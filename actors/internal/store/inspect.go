@@ -1,0 +1,71 @@
+package store
+
+import "github.com/troupe-db/troupe/schema"
+
+// Bytes is about how much memory the table's rows, key hash and indexes take.
+func (t *Table) Bytes() int {
+	const bytesAnItem = 26 // 16, in nodes that are about two thirds full
+	size := 4*len(t.keys.cells) + 4*cap(t.free)
+	for _, c := range t.chunks {
+		for position := range c.columns {
+			size += c.columns[position].bytes()
+		}
+	}
+	for _, x := range t.indexes {
+		size += bytesAnItem*x.tree.items.Len() + cap(x.tree.arena)
+	}
+	return size
+}
+
+// Sample returns up to count rows from all over the table, for statistics; all of them if it has no more slots.
+func (t *Table) Sample(count int) (rows []schema.Row) {
+	slots := int(t.End())
+	count = min(count, slots)
+	for i := range count {
+		// One from each stretch, at a scattered place, so that data with a period cannot fool it.
+		start, end := i*slots/count, (i+1)*slots/count
+		if slot := Slot(start + int(schema.HashInt(int64(i))%uint64(end-start))); t.IsLive(slot) {
+			rows = append(rows, t.Read(slot, nil))
+		}
+	}
+	return rows
+}
+
+func (t *Table) check() error {
+	live := 0
+	for slot := range t.End() {
+		if !t.IsLive(slot) {
+			continue
+		}
+		live++
+		if found, ok := t.Find(t.Read(slot, nil)); !ok || found != slot {
+			return schema.Errorf(schema.CodeCorrupt, "the key of slot %d does not lead to it", slot)
+		}
+	}
+	if live != t.rows || t.keys.count+len(t.free) != int(t.End()) {
+		return schema.Errorf(schema.CodeCorrupt, "%d slots: %d live, %d counted, %d keyed, %d free", t.End(), live, t.rows, t.keys.count, len(t.free))
+	}
+	for _, x := range t.indexes {
+		if err := x.check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (x *index) check() error {
+	current, stray := 0, 0
+	x.tree.items.Ascend(func(it item) bool {
+		switch key := string(x.tree.appendKey(nil, it)); {
+		case key == string(x.appendSlotKey(nil, it.slot)):
+			current++
+		case x.holds[heldItem{key, it.slot}] == 0:
+			stray++
+		}
+		return true
+	})
+	if stray > 0 || x.built && current != x.table.rows {
+		return schema.Errorf(schema.CodeCorrupt, "index %s has %d items for %d rows, and %d strays", x.def.Name, current, x.table.rows, stray)
+	}
+	return nil
+}
