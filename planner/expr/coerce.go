@@ -12,6 +12,29 @@ func Cast(e Expr, to schema.Type) (Expr, error) { return checkedConvert(OpCast, 
 // Assign converts e as storing it in a column does: a value that does not fit exactly is an error.
 func Assign(e Expr, to schema.Type) (Expr, error) { return checkedConvert(OpAssign, e, to) }
 
+// AssignTo is [Assign] with errors that name the column.
+func AssignTo(column *schema.Column, e Expr) (Expr, error) {
+	assigned, err := Assign(e, column.Type)
+	if err != nil {
+		return nil, schema.Within(err, "column %s", column.Name)
+	}
+	if call, converts := assigned.(*Call); converts && assigned != e {
+		call.Args = append(call.Args, Constant(schema.StringValue(column.Name)))
+	}
+	return assigned, nil
+}
+
+// convert applies a CAST or an assignment to its argument's value.
+func (c *Call) convert(v schema.Value) (schema.Value, error) {
+	converted, err := convertValue(c.Op, v, c.Typ)
+	if err != nil && len(c.Args) > 1 {
+		if column, ok := c.Args[1].(*Literal); ok {
+			err = schema.Within(err, "column %s", column.Value.Text())
+		}
+	}
+	return converted, err
+}
+
 func checkedConvert(op Op, e Expr, to schema.Type) (Expr, error) {
 	if !schema.Converts(e.Type().Kind, to.Kind) {
 		return nil, schema.Errorf(schema.CodeTypeMismatch, "%s is %s, which cannot become %s", e, e.Type().Kind, to)

@@ -62,7 +62,7 @@ func evaluateCall(call *Call, env *Env, row schema.Row) (value schema.Value, err
 		if value, err = EvaluateRow(call.Args[0], env, row); err != nil {
 			return value, err
 		}
-		return convertValue(call.Op, value, call.Typ)
+		return call.convert(value)
 	}
 	in := newInvocation(call)
 	in.env = env

@@ -43,7 +43,7 @@ var logicOperators = definitions{
 	"LEAST":    extremeFunction(less),
 
 	OpCast:      {signature: takes(anything).typedBy(likeFirst), compute: convertArgument, kernel: convertVector},
-	OpAssign:    {signature: takes(anything).typedBy(likeFirst), compute: convertArgument, kernel: convertVector},
+	OpAssign:    {signature: takes(anything).optionally(text).typedBy(likeFirst), compute: convertArgument, kernel: convertVector},
 	OpSingleRow: {signature: takes(integer, anything).typedBy(likeSecond), acceptsNull: true, compute: singleRow},
 }
 
@@ -163,7 +163,7 @@ func extremeFunction(better ordering) *definition {
 }
 
 func convertArgument(in *invocation) (schema.Value, error) {
-	return convertValue(in.Op, in.args[0], in.Typ)
+	return in.convert(in.args[0])
 }
 
 func likeSecond(args []Expr) (schema.Type, error) { return likeFirst(args[1:]) }

@@ -33,7 +33,7 @@ const (
 	OpCoalesce Op = "COALESCE"
 
 	OpCast      Op = "CAST AS"    // (x), to the call's type, rounding if need be. Build it with [Cast].
-	OpAssign    Op = "ASSIGN AS"  // (x), to the call's type, or an error if it does not fit. Build it with [Assign].
+	OpAssign    Op = "ASSIGN AS"  // (x[, column name]), to the call's type, or an error if it does not fit. Build it with [Assign].
 	OpSingleRow Op = "SINGLE ROW" // (count, value): the value, or an error if count exceeds 1.
 )
 

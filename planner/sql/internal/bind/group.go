@@ -51,7 +51,18 @@ func (g *grouping) lift(value expr.Expr) expr.Expr {
 	if column, ok := value.(*expr.Column); ok && g.input[column.ID] {
 		g.loose = append(g.loose, column)
 	}
-	return expr.MapChildren(value, g.lift)
+	return expr.MapChildren(withoutDeadArguments(value), g.lift)
+}
+
+// withoutDeadArguments cuts a COALESCE behind a constant that is not NULL. What is never read need not be a key.
+func withoutDeadArguments(value expr.Expr) expr.Expr {
+	call, ok := expr.AsCall(value, expr.OpCoalesce)
+	for i := 0; ok && i < len(call.Args)-1; i++ {
+		if literal, constant := expr.Fold(call.Args[i]).(*expr.Literal); constant && !literal.Value.IsNull() {
+			return &expr.Call{Op: call.Op, Args: call.Args[:i+1], Typ: call.Typ}
+		}
+	}
+	return value
 }
 
 func (g *grouping) liftAll(values []expr.Expr) []expr.Expr {

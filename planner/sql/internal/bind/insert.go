@@ -105,7 +105,7 @@ func (b *binder) complete(given logical.Node, positions []int) (_ logical.Node, 
 	row := make([]expr.Expr, len(table.Columns))
 	for position := range row {
 		if i := slices.Index(positions, position); i >= 0 {
-			row[position], err = assignTo(&table.Columns[position], output[i])
+			row[position], err = expr.AssignTo(&table.Columns[position], output[i])
 		} else {
 			row[position], err = Default(&table.Columns[position])
 		}
@@ -133,7 +133,7 @@ func (b *binder) upsert(incoming logical.Node, source *ast.TableSource, assignme
 	row, err := b.assign(assignments, present)
 	for position := 0; err == nil && position < len(row); position++ {
 		if row[position], err = expr.NewCall(expr.OpCase, isMissing(present.Scan), fresh[position], row[position]); err == nil {
-			row[position], err = assignTo(&present.Table.Columns[position], row[position])
+			row[position], err = expr.AssignTo(&present.Table.Columns[position], row[position])
 		}
 	}
 	if err != nil {

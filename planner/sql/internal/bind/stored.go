@@ -30,7 +30,7 @@ func DefaultAt(source *lex.Source, cursor *lex.Cursor, column *schema.Column) (e
 	if err != nil {
 		return nil, err
 	}
-	value, err = assignTo(column, value)
+	value, err = expr.AssignTo(column, value)
 	return value, b.blame(node, err)
 }
 

@@ -175,14 +175,7 @@ func (b *binder) written(node ast.ExprNode, column *schema.Column, s *scope) (ex
 	if err != nil {
 		return nil, err
 	}
-	value, err = assignTo(column, value)
+	value, err = expr.AssignTo(column, value)
 	return value, b.blame(node, err)
 }
 
-func assignTo(column *schema.Column, value expr.Expr) (expr.Expr, error) {
-	value, err := expr.Assign(value, column.Type)
-	if err != nil {
-		return nil, schema.Within(err, "column %s", column.Name)
-	}
-	return value, nil
-}

@@ -126,11 +126,14 @@ func leafNumber(node ast.Node) (int, bool) {
 	case *ast.PositionExpr:
 		return node.N, true
 	case ast.ValueExpr:
-		number, ok := node.GetValue().(int64)
-		return int(number), ok
-	default:
-		return 0, false
+		switch number := node.GetValue().(type) {
+		case int64:
+			return int(number), true
+		case uint64: // In LIMIT.
+			return int(number), true
+		}
 	}
+	return 0, false
 }
 
 // Type returns the type that a carrier's argument stands for.
