@@ -1466,7 +1466,8 @@ func (x *Operator_Join) GetEmit() []uint32 {
 	return nil
 }
 
-// JoinKey pairs a left and a right column of the same type, but for lengths.
+// JoinKey pairs a left and a right column as the operands of an "=" are
+// paired: integers may differ in width, and decimals in scale.
 type Operator_JoinKey struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Left  uint32                 `protobuf:"varint,1,opt,name=left,proto3" json:"left,omitempty"`

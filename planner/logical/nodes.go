@@ -182,6 +182,13 @@ type Expand struct {
 	Rows    [][]expr.Expr
 }
 
+// Shared reads the rows of a tree that is evaluated once for all its readers.
+// The rules make it where a copy of the tree could yield different rows.
+type Shared struct {
+	Source  *Query
+	Columns []*expr.Column
+}
+
 // OneRow returns a relation of one row and no columns.
 func OneRow() *Values {
 	return &Values{Rows: [][]expr.Expr{{}}}

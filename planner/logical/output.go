@@ -34,6 +34,9 @@ func (n *WorkTable) Output() []*expr.Column { return n.Columns }
 func (n *Expand) Output() []*expr.Column { return n.Columns }
 
 // Output implements Node.
+func (n *Shared) Output() []*expr.Column { return n.Columns }
+
+// Output implements Node.
 func (n *Unnest) Output() []*expr.Column { return slices.Concat(n.Input.Output(), n.Columns) }
 
 // Output implements Node.

@@ -1,0 +1,216 @@
+package estimate
+
+import (
+	"math"
+
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/logical"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// Table is what is known of a table's rows in the whole cluster.
+type Table struct {
+	Rows float64
+	// Columns may lack any column.
+	Columns map[schema.ColumnID]Column
+}
+
+// Column is what is known of a column's values. Zero and NULL mean unknown.
+type Column struct {
+	// Distinct counts the different values, and Nulls the rows without one.
+	Distinct, Nulls float64
+	Min, Max        schema.Value
+}
+
+// Guesses for what statistics do not tell.
+const (
+	unknownRows   = 1000
+	listLength    = 10
+	recursionRuns = 10
+	// maxRows keeps the product of many cross joins finite.
+	maxRows = 1e30
+)
+
+// Estimator estimates the trees of one query. It remembers its answers, so a
+// tree must not change in meaning once it has been asked about.
+type Estimator struct {
+	statistics func(*schema.Table) Table
+	parameters []schema.Value
+	rows       map[logical.Node]float64
+	profiles   map[expr.ColumnID]profile
+}
+
+// profile describes a column of a query.
+type profile struct {
+	Column
+	// kept is the share of the distinct values that filters on it have left.
+	kept float64
+	// source is the scan of the column, and sourceRows the rows of its table.
+	source     *logical.Scan
+	sourceRows float64
+}
+
+// New returns an estimator. Statistics and parameters may both be nil.
+func New(statistics func(*schema.Table) Table, parameters []schema.Value) *Estimator {
+	return &Estimator{
+		statistics: statistics,
+		parameters: parameters,
+		rows:       map[logical.Node]float64{},
+		profiles:   map[expr.ColumnID]profile{},
+	}
+}
+
+// Rows is how many rows a tree yields; at least one.
+func (e *Estimator) Rows(n logical.Node) float64 {
+	if _, known := e.rows[n]; !known {
+		for _, input := range logical.Inputs(n) {
+			e.Rows(*input)
+		}
+		e.Record(n, e.derive(n))
+	}
+	return e.rows[n]
+}
+
+// Record sets the estimate of a node whose inputs have theirs.
+func (e *Estimator) Record(n logical.Node, rows float64) { e.rows[n] = Clamp(rows) }
+
+// Clamp keeps a number of rows between one and a bound that sums do not overflow.
+func Clamp(rows float64) float64 { return min(max(rows, 1), maxRows) }
+
+func (e *Estimator) derive(node logical.Node) float64 {
+	switch n := node.(type) {
+	case *logical.Scan:
+		return e.scan(n)
+	case *logical.Values:
+		return float64(len(n.Rows))
+	case *logical.Filter:
+		conditions := expr.Conjuncts(n.Condition)
+		e.narrow(conditions)
+		return e.rows[n.Input] * e.Selectivity(conditions)
+	case *logical.Join:
+		return e.join(n)
+	case *logical.Aggregate:
+		return e.Groups(n.Keys, e.rows[n.Input])
+	case *logical.Limit:
+		return min(e.rows[n.Input], e.Count(n.Count, e.rows[n.Input]))
+	case *logical.Project:
+		e.project(n)
+		return e.rows[n.Input]
+	case *logical.Expand:
+		e.expand(n)
+		return e.rows[n.Input] * float64(len(n.Rows))
+	case *logical.Unnest:
+		return e.rows[n.Input] * listLength
+	case *logical.Recursion:
+		return e.rows[n.Seed] + e.rows[n.Step]*recursionRuns
+	case *logical.WorkTable:
+		return listLength
+	case *logical.Shared:
+		return e.Rows(n.Source.Root)
+	default:
+		sum := 0.0
+		for _, input := range logical.Inputs(n) {
+			sum += e.rows[*input]
+		}
+		return sum
+	}
+}
+
+func (e *Estimator) scan(n *logical.Scan) float64 {
+	table := Table{Rows: unknownRows}
+	if e.statistics != nil && !n.System {
+		table = e.statistics(n.Table)
+	}
+	rows := Clamp(table.Rows)
+	for i, column := range n.Columns {
+		known := table.Columns[n.Fields[i]]
+		if n.Covers(n.Table.Key, logical.SetOf(column)) {
+			known.Distinct = rows
+		} else if known.Distinct == 0 {
+			known.Distinct = math.Pow(rows, 2.0/3)
+		}
+		known.Distinct = min(Clamp(known.Distinct), rows)
+		e.profiles[column.ID] = profile{Column: known, kept: 1, source: n, sourceRows: rows}
+	}
+	return rows
+}
+
+func (e *Estimator) project(n *logical.Project) {
+	for _, item := range n.Items {
+		if !item.PassesOn() {
+			e.profiles[item.Column.ID] = profile{Column: Column{Distinct: e.Distinct(item.Value, e.rows[n.Input])}, kept: 1}
+		}
+	}
+}
+
+func (e *Estimator) expand(n *logical.Expand) {
+	for i, column := range n.Columns {
+		distinct := float64(len(n.Rows))
+		for _, row := range n.Rows {
+			distinct = max(distinct, e.Distinct(row[i], e.rows[n.Input]))
+		}
+		e.profiles[column.ID] = profile{Column: Column{Distinct: distinct}, kept: 1}
+	}
+}
+
+// Distinct is how many values an expression takes over some number of rows.
+func (e *Estimator) Distinct(value expr.Expr, rows float64) float64 {
+	distinct := 1.0
+	expr.Walk(value, func(part expr.Expr) bool {
+		if column, ok := part.(*expr.Column); ok {
+			p, known := e.profiles[column.ID]
+			if !known {
+				distinct = rows
+			}
+			distinct = max(distinct, p.Distinct*p.kept)
+		}
+		return true
+	})
+	return min(distinct, Clamp(rows))
+}
+
+// Groups is how many combinations of values some columns take over some number of rows.
+func (e *Estimator) Groups(keys []*expr.Column, rows float64) float64 {
+	groups := 1.0
+	perTable := map[*logical.Scan]float64{}
+	for _, key := range keys {
+		distinct := e.Distinct(key, rows)
+		// Columns of one table combine in no more ways than it has rows.
+		if p := e.profiles[key.ID]; p.source != nil {
+			before := max(perTable[p.source], 1)
+			perTable[p.source] = min(before*distinct, p.sourceRows)
+			distinct = perTable[p.source] / before
+		}
+		groups = min(groups*distinct, rows)
+	}
+	return groups
+}
+
+// Count is the value of a LIMIT or OFFSET, or a fallback if it is absent or unknown.
+func (e *Estimator) Count(count expr.Expr, fallback float64) float64 {
+	if count == nil {
+		return fallback
+	}
+	if value := e.valueOf(count); value.Kind().IsNumeric() {
+		return max(value.Float(), 0)
+	}
+	return fallback
+}
+
+// valueOf is the value of a constant with the parameters at hand, or NULL if unknown.
+func (e *Estimator) valueOf(constant expr.Expr) schema.Value {
+	known := true
+	expr.Walk(constant, func(part expr.Expr) bool {
+		parameter, ok := part.(*expr.Parameter)
+		known = known && (!ok || parameter.Index < len(e.parameters))
+		return known
+	})
+	if !known {
+		return schema.Value{}
+	}
+	value, err := expr.Evaluate(constant, &expr.Env{Parameters: e.parameters})
+	if err != nil {
+		return schema.Value{}
+	}
+	return value
+}

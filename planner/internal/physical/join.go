@@ -1,0 +1,216 @@
+package physical
+
+import (
+	"math"
+	"slices"
+
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/logical"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// joining is a join whose method is being chosen.
+type joining struct {
+	*builder
+	kind        logical.JoinKind
+	mark        *expr.Column
+	left, right side
+	// equalities[i] is the condition that equates left.keys[i] and right.keys[i].
+	equalities []expr.Expr
+	nullsMatch []bool
+	// rest are the other conditions.
+	rest   []expr.Expr
+	needed logical.ColumnSet
+	rows   float64
+}
+
+// side is one input of a join.
+type side struct {
+	*step
+	// keys are its values in the equalities, and holders the columns that have them.
+	keys    []logical.Item
+	holders []logical.ColumnSet
+}
+
+// method is one way to do a join.
+type method struct {
+	cost  float64
+	build func() *step
+}
+
+func (b *builder) join(n *logical.Join, needed logical.ColumnSet) *step {
+	inputs := wish{columns: needed.Union(logical.Uses(n))}
+	j := &joining{builder: b, kind: n.Kind, mark: n.Mark, needed: needed, rows: b.estimator.Rows(n)}
+	j.left.step, j.right.step = b.build(n.Left, inputs), b.build(n.Right, inputs)
+	if j.left.spread.kind == everywhere && !logical.Repeatable(n) {
+		j.left.step = b.whole(j.left.step)
+	}
+	if len(n.Conditions()) == 0 && n.Kind >= logical.SemiJoin {
+		j.right.step = b.keepFirst(j.right.step, &logical.Limit{Count: expr.Constant(schema.IntValue(1))})
+	}
+	for _, condition := range n.Conditions() {
+		j.addCondition(condition)
+	}
+	best := method{cost: math.Inf(1)}
+	for _, m := range slices.Concat(j.hashMethods(), j.lookupMethods()) {
+		if best.build == nil || m.cost < best.cost {
+			best = m
+		}
+	}
+	return best.build()
+}
+
+func (j *joining) addCondition(condition expr.Expr) {
+	equality, ok := logical.EqualityOf(condition, logical.SetOf(j.right.columns...))
+	if !ok || logical.UsedBy(equality.Outside).Empty() {
+		j.rest = append(j.rest, condition)
+		return
+	}
+	j.equalities, j.nullsMatch = append(j.equalities, condition), append(j.nullsMatch, equality.NullsMatch)
+	j.left.addKey(j.columns, equality.Outside)
+	j.right.addKey(j.columns, equality.Inside)
+}
+
+func (s *side) addKey(columns *logical.Columns, value expr.Expr) {
+	key := columns.Define(logical.Unwiden(value).String(), value)
+	holders := logical.SetOf(key.Column)
+	if column, ok := logical.Unwiden(value).(*expr.Column); ok {
+		holders.Add(column)
+	}
+	s.keys, s.holders = append(s.keys, key), append(s.holders, holders)
+}
+
+// mirrored returns the join with its sides swapped, which keeps an inner join's meaning.
+func (j *joining) mirrored() *joining {
+	mirror := *j
+	mirror.left, mirror.right = j.right, j.left
+	return &mirror
+}
+
+// placement is where the two sides go, what that costs, and where the result then lies.
+type placement struct {
+	left, right move
+	result      spread
+	cost        float64
+}
+
+// placements lists the ways to bring matching rows together. Gathering both sides always works.
+func (j *joining) placements() []placement {
+	all := move{kind: repartition}
+	for i := range j.equalities {
+		all.keys = append(all.keys, i)
+	}
+	candidates := [][2]move{
+		{{kind: stay}, {kind: stay}},
+		{{kind: stay}, {kind: broadcast}},
+		{{kind: broadcast}, {kind: stay}},
+		{j.right.moveToJoin(), {kind: stay}},
+		{{kind: stay}, j.left.moveToJoin()},
+		{all, all},
+		{{kind: gather}, {kind: gather}},
+	}
+	var placements []placement
+	for _, moves := range candidates {
+		left, leftOK := j.left.after(moves[0])
+		right, rightOK := j.right.after(moves[1])
+		result, ok := joined(j.kind, left, right, equated{j.left.holders, j.right.holders})
+		if !leftOK || !rightOK || !ok {
+			continue
+		}
+		cost := j.left.costOf(moves[0]) + j.right.costOf(moves[1])
+		if result.kind != reducer {
+			cost += stageCost // The rows have yet to be gathered.
+		}
+		placements = append(placements, placement{moves[0], moves[1], result, cost})
+	}
+	return placements
+}
+
+// hashMethods lists the hash joins: for each placement, a table built of either side.
+func (j *joining) hashMethods() []method {
+	var methods []method
+	reading := j.left.scanCost() + j.right.scanCost()
+	for _, p := range j.placements() {
+		leftBuild, leftProbe := j.work(j.left, p.left, p.result)
+		rightBuild, rightProbe := j.work(j.right, p.right, p.result)
+		if len(j.equalities) == 0 {
+			p.cost += j.left.rows * j.right.rows * probeCost / min(j.runs(p.result), typicalNodes)
+		}
+		methods = append(methods, method{p.cost + reading + rightBuild + leftProbe, func() *step { return j.hash(p, false) }})
+		if j.kind != logical.MarkJoin && !j.options.KeepJoinSides {
+			methods = append(methods, method{p.cost + reading + leftBuild + rightProbe, func() *step { return j.hash(p, true) }})
+		}
+	}
+	return methods
+}
+
+func (s side) scanCost() float64 {
+	if s.table == nil {
+		return 0
+	}
+	return s.table.path.cost
+}
+
+// work is the cost of building a hash table of a side, and of probing one with it.
+// Each run probes with all of a side that is everywhere, but a node builds it only once.
+func (j *joining) work(s side, m move, result spread) (build, probe float64) {
+	build, probe = s.rows*buildCost, s.rows*probeCost
+	switch place, _ := s.after(m); {
+	case place.kind == everywhere:
+		return build * min(j.runs(result), typicalNodes), probe * j.runs(result)
+	case place.pinned:
+		return math.Inf(1), probe // The other side's table serves every round.
+	default:
+		return build, probe
+	}
+}
+
+func (j *joining) hash(p placement, buildLeft bool) *step {
+	probe, build := j.left, j.right
+	probe.step, build.step = j.perform(j.left, p.left), j.perform(j.right, p.right)
+	if buildLeft {
+		probe, build = build, probe
+	}
+	kind := joinKind(j.kind, buildLeft)
+	if j.kind == logical.FullJoin || buildLeft && j.kind != logical.InnerJoin {
+		build.operator.SameEverywhere = false // Each run marks its own matches in the table.
+	}
+	both, columns := j.layouts(probe.columns, build.columns)
+	join := &messages.Operator_Join{Kind: kind, Condition: both.encodeCondition(j.rest), Emit: both.positions(columns)}
+	for i, nullsMatch := range j.nullsMatch {
+		join.Keys = append(join.Keys, &messages.Operator_JoinKey{
+			Left: uint32(probe.columns.position(probe.keys[i].Column.ID)), Right: uint32(build.columns.position(build.keys[i].Column.ID)), NullsMatch: nullsMatch,
+		})
+	}
+	return newStep(step{
+		operator: &messages.Operator{Kind: &messages.Operator_Join_{Join: join}},
+		inputs:   []*step{probe.step, build.step}, columns: columns, rows: j.rows, spread: p.result,
+		describe: func() string { return describeHashJoin(kind, j.equalities, j.rest) },
+	})
+}
+
+// layouts returns the columns that a join's condition and emit address, and those that it yields.
+func (j *joining) layouts(first, second layout) (both, yielded layout) {
+	both = slices.Concat(first, second)
+	if j.mark != nil {
+		both = append(both, j.mark)
+	}
+	return both, j.needed.Select(both)
+}
+
+// joinKind names a kind for the executor, whose right side is the one it builds.
+func joinKind(kind logical.JoinKind, swapped bool) messages.Operator_JoinKind {
+	kinds := map[logical.JoinKind][2]messages.Operator_JoinKind{
+		logical.InnerJoin: {messages.Operator_JOIN_KIND_INNER, messages.Operator_JOIN_KIND_INNER},
+		logical.LeftJoin:  {messages.Operator_JOIN_KIND_LEFT, messages.Operator_JOIN_KIND_RIGHT},
+		logical.FullJoin:  {messages.Operator_JOIN_KIND_FULL, messages.Operator_JOIN_KIND_FULL},
+		logical.SemiJoin:  {messages.Operator_JOIN_KIND_SEMI, messages.Operator_JOIN_KIND_RIGHT_SEMI},
+		logical.AntiJoin:  {messages.Operator_JOIN_KIND_ANTI, messages.Operator_JOIN_KIND_RIGHT_ANTI},
+		logical.MarkJoin:  {messages.Operator_JOIN_KIND_MARK},
+	}[kind]
+	if swapped {
+		return kinds[1]
+	}
+	return kinds[0]
+}

@@ -1,0 +1,77 @@
+package physical
+
+import "github.com/troupe-db/troupe/planner/expr"
+
+// move is what is done to one side of a join to bring it to the other.
+type move struct {
+	kind moveKind
+	// keys are the equalities by which a repartition goes.
+	keys []int
+}
+
+type moveKind uint8
+
+const (
+	stay moveKind = iota
+	broadcast
+	repartition
+	gather
+)
+
+// moveToJoin is the repartition that brings the other side's rows to their matches in this one.
+func (s side) moveToJoin() move {
+	keys, _ := s.spread.keysAmong(s.holders)
+	return move{kind: repartition, keys: keys}
+}
+
+// after returns the spread of a side once it has moved, if it can move so.
+func (s side) after(m move) (spread, bool) {
+	switch m.kind {
+	case stay:
+		return s.spread, true
+	case gather:
+		return spread{kind: reducer, pinned: s.spread.pinned}, true
+	case broadcast:
+		return spread{kind: everywhere}, !s.spread.pinned && s.spread.kind != everywhere
+	default:
+		place := spread{kind: partitioned}
+		for _, key := range m.keys {
+			place.keys = append(place.keys, s.holders[key])
+		}
+		return place, !s.spread.pinned && len(m.keys) > 0
+	}
+}
+
+func (s side) costOf(m move) float64 {
+	switch place, _ := s.spread.once(); {
+	case m.kind == stay:
+		return 0
+	case m.kind == broadcast:
+		return 2*stageCost + s.rows*broadcastCost*typicalNodes
+	case m.kind == repartition:
+		return 2*stageCost + s.rows*repartitionCost
+	case place.kind == reducer:
+		return 0
+	default:
+		return stageCost + s.rows*gatherCost
+	}
+}
+
+// perform computes a side's keys and moves it.
+func (b *builder) perform(s side, m move) *step {
+	keyed := s.extend(s.keys)
+	switch m.kind {
+	case stay:
+		return keyed
+	case gather:
+		return b.gather(keyed)
+	case broadcast:
+		return keyed.broadcast()
+	default:
+		by := make([]*expr.Column, len(m.keys))
+		for i, key := range m.keys {
+			by[i] = s.keys[key].Column
+		}
+		return keyed.repartition(by)
+	}
+}
