@@ -22,11 +22,13 @@ const (
 )
 
 // AwaitSchema asks a partition's primary to answer once the partition has applied the catalog
-// of this version, or a later one, and has built every index that is still building in it.
+// of this version, or a later one.
 type AwaitSchema struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Partition     uint32                 `protobuf:"varint,1,opt,name=partition,proto3" json:"partition,omitempty"`
-	Version       uint64                 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Partition uint32                 `protobuf:"varint,1,opt,name=partition,proto3" json:"partition,omitempty"`
+	Version   uint64                 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	// Also wait until every index that is still building has been built, or one has failed.
+	Builds        bool `protobuf:"varint,3,opt,name=builds,proto3" json:"builds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -73,6 +75,13 @@ func (x *AwaitSchema) GetVersion() uint64 {
 		return x.Version
 	}
 	return 0
+}
+
+func (x *AwaitSchema) GetBuilds() bool {
+	if x != nil {
+		return x.Builds
+	}
+	return false
 }
 
 type SchemaApplied struct {
@@ -140,10 +149,11 @@ var File_catalog_proto protoreflect.FileDescriptor
 
 const file_catalog_proto_rawDesc = "" +
 	"\n" +
-	"\rcatalog.proto\x12\x06troupe\x1a\fvalues.proto\"E\n" +
+	"\rcatalog.proto\x12\x06troupe\x1a\fvalues.proto\"]\n" +
 	"\vAwaitSchema\x12\x1c\n" +
 	"\tpartition\x18\x01 \x01(\rR\tpartition\x12\x18\n" +
-	"\aversion\x18\x02 \x01(\x04R\aversion\"z\n" +
+	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x16\n" +
+	"\x06builds\x18\x03 \x01(\bR\x06builds\"z\n" +
 	"\rSchemaApplied\x12#\n" +
 	"\x05error\x18\x01 \x01(\v2\r.troupe.ErrorR\x05error\x12!\n" +
 	"\ffailed_table\x18\x02 \x01(\rR\vfailedTable\x12!\n" +

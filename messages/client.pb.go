@@ -1035,6 +1035,7 @@ func (x *MapRequest) GetId() uint64 {
 	return 0
 }
 
+// MapReply also comes unasked, with id 0, when members come, go or begin to leave.
 type MapReply struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`

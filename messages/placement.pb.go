@@ -374,9 +374,10 @@ type Ledger struct {
 	// Removed members whose data folders could come back.
 	Removed []string `protobuf:"bytes,4,rep,name=removed,proto3" json:"removed,omitempty"`
 	// The ids of the latest catalog edits.
-	Edits         []uint64 `protobuf:"fixed64,5,rep,packed,name=edits,proto3" json:"edits,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Edits               []uint64 `protobuf:"fixed64,5,rep,packed,name=edits,proto3" json:"edits,omitempty"`
+	FailureTimeoutNanos int64    `protobuf:"varint,6,opt,name=failure_timeout_nanos,json=failureTimeoutNanos,proto3" json:"failure_timeout_nanos,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *Ledger) Reset() {
@@ -444,6 +445,13 @@ func (x *Ledger) GetEdits() []uint64 {
 	return nil
 }
 
+func (x *Ledger) GetFailureTimeoutNanos() int64 {
+	if x != nil {
+		return x.FailureTimeoutNanos
+	}
+	return 0
+}
+
 // LedgerSnapshot is a Raft snapshot.
 type LedgerSnapshot struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -506,10 +514,12 @@ type Command_Join struct {
 	// 0 for the default, or for whatever the cluster has.
 	Partitions uint32 `protobuf:"varint,3,opt,name=partitions,proto3" json:"partitions,omitempty"`
 	// These two count only in the first Join.
-	Backups       uint32 `protobuf:"varint,4,opt,name=backups,proto3" json:"backups,omitempty"`
-	Expect        uint32 `protobuf:"varint,5,opt,name=expect,proto3" json:"expect,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Backups uint32 `protobuf:"varint,4,opt,name=backups,proto3" json:"backups,omitempty"`
+	Expect  uint32 `protobuf:"varint,5,opt,name=expect,proto3" json:"expect,omitempty"`
+	// Leases are safe only if all members time them alike.
+	FailureTimeoutNanos int64 `protobuf:"varint,6,opt,name=failure_timeout_nanos,json=failureTimeoutNanos,proto3" json:"failure_timeout_nanos,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *Command_Join) Reset() {
@@ -573,6 +583,13 @@ func (x *Command_Join) GetBackups() uint32 {
 func (x *Command_Join) GetExpect() uint32 {
 	if x != nil {
 		return x.Expect
+	}
+	return 0
+}
+
+func (x *Command_Join) GetFailureTimeoutNanos() int64 {
+	if x != nil {
+		return x.FailureTimeoutNanos
 	}
 	return 0
 }
@@ -1074,8 +1091,7 @@ var File_placement_proto protoreflect.FileDescriptor
 
 const file_placement_proto_rawDesc = "" +
 	"\n" +
-	"\x0fplacement.proto\x12\x06troupe\x1a\rcluster.proto\x1a\rreplica.proto\x1a\fvalues.proto\"\xd9\n" +
-	"\n" +
+	"\x0fplacement.proto\x12\x06troupe\x1a\rcluster.proto\x1a\rreplica.proto\x1a\fvalues.proto\"\x8d\v\n" +
 	"\aCommand\x12*\n" +
 	"\x04join\x18\x01 \x01(\v2\x14.troupe.Command.JoinH\x00R\x04join\x12-\n" +
 	"\x05renew\x18\x02 \x01(\v2\x15.troupe.Command.RenewH\x00R\x05renew\x120\n" +
@@ -1091,7 +1107,7 @@ const file_placement_proto_rawDesc = "" +
 	"\fedit_catalog\x18\n" +
 	" \x01(\v2\x1b.troupe.Command.EditCatalogH\x00R\veditCatalog\x12*\n" +
 	"\x04sync\x18\v \x01(\v2\x14.troupe.Command.SyncH\x00R\x04sync\x12\x1c\n" +
-	"\tforwarded\x18\x0f \x01(\bR\tforwarded\x1a\x9f\x01\n" +
+	"\tforwarded\x18\x0f \x01(\bR\tforwarded\x1a\xd3\x01\n" +
 	"\x04Join\x12&\n" +
 	"\x06member\x18\x01 \x01(\v2\x0e.troupe.MemberR\x06member\x12\x1d\n" +
 	"\n" +
@@ -1100,7 +1116,8 @@ const file_placement_proto_rawDesc = "" +
 	"partitions\x18\x03 \x01(\rR\n" +
 	"partitions\x12\x18\n" +
 	"\abackups\x18\x04 \x01(\rR\abackups\x12\x16\n" +
-	"\x06expect\x18\x05 \x01(\rR\x06expect\x1a[\n" +
+	"\x06expect\x18\x05 \x01(\rR\x06expect\x122\n" +
+	"\x15failure_timeout_nanos\x18\x06 \x01(\x03R\x13failureTimeoutNanos\x1a[\n" +
 	"\x05Renew\x12\x16\n" +
 	"\x06member\x18\x01 \x01(\tR\x06member\x12 \n" +
 	"\vincarnation\x18\x02 \x01(\x04R\vincarnation\x12\x18\n" +
@@ -1134,13 +1151,14 @@ const file_placement_proto_rawDesc = "" +
 	"mapVersion\x12'\n" +
 	"\x0fcatalog_version\x18\x03 \x01(\x04R\x0ecatalogVersion\"2\n" +
 	"\aCatchUp\x12'\n" +
-	"\x0fcatalog_version\x18\x01 \x01(\x04R\x0ecatalogVersion\"\xba\x02\n" +
+	"\x0fcatalog_version\x18\x01 \x01(\x04R\x0ecatalogVersion\"\xee\x02\n" +
 	"\x06Ledger\x12$\n" +
 	"\x03map\x18\x01 \x01(\v2\x12.troupe.ClusterMapR\x03map\x122\n" +
 	"\x06leases\x18\x02 \x03(\v2\x1a.troupe.Ledger.LeasesEntryR\x06leases\x12\x16\n" +
 	"\x06expect\x18\x03 \x01(\rR\x06expect\x12\x18\n" +
 	"\aremoved\x18\x04 \x03(\tR\aremoved\x12\x14\n" +
-	"\x05edits\x18\x05 \x03(\x06R\x05edits\x1a=\n" +
+	"\x05edits\x18\x05 \x03(\x06R\x05edits\x122\n" +
+	"\x15failure_timeout_nanos\x18\x06 \x01(\x03R\x13failureTimeoutNanos\x1a=\n" +
 	"\x05Lease\x12\x1a\n" +
 	"\brenewals\x18\x01 \x01(\x04R\brenewals\x12\x18\n" +
 	"\aceiling\x18\x02 \x01(\x04R\aceiling\x1aO\n" +

@@ -38,6 +38,8 @@ const (
 	MaxFrameBytes = 128 << 20
 	// MaxConnections bounds the clients connected to one node.
 	MaxConnections = 10_000
+	// MaxWaitingRequests bounds one connection's requests to open caches or to manage the cluster.
+	MaxWaitingRequests = 1024
 )
 
 // The bounds of a transaction.

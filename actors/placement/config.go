@@ -22,7 +22,11 @@ type Config struct {
 	Clock    Clock
 	Logger   *slog.Logger
 	Identity *Identity
+	Settings
+}
 
+// Settings are the operator's choices.
+type Settings struct {
 	// Seeds are addresses of nodes to join. With none, a new member founds a cluster.
 	Seeds []string
 	// Expect lets that many new members with the same seeds found one cluster together.

@@ -28,7 +28,12 @@ func (s *Service) Join(ctx context.Context) error {
 	s.startRenewing()
 	err := s.await(ctx, func(*ledger.State) bool {
 		_, leased := s.Lease()
-		return leased && s.Map() != nil
+		select {
+		case <-s.joined:
+			return leased
+		default:
+			return false
+		}
 	})
 	if err != nil {
 		return err
@@ -54,6 +59,7 @@ func (s *Service) enrol(ctx context.Context) error {
 	join := &messages.Command_Join{
 		Member: s.self, ClusterId: s.config.Identity.current().Cluster,
 		Partitions: uint32(s.config.Partitions), Backups: uint32(s.config.Backups), Expect: uint32(s.config.Expect),
+		FailureTimeoutNanos: s.config.FailureTimeout.Nanoseconds(),
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	ctx, enrolled := context.WithCancel(ctx)

@@ -21,6 +21,8 @@ type Lookup struct {
 	Map func() *messages.ClusterMap
 	// Activate gives the actor of a partition on this node, starting it if need be.
 	Activate func(partition int) *actor.PID
+	// Name is the id that a partition's actor has on any node.
+	Name func(partition int) string
 }
 
 var _ cluster.IdentityLookup = (*Lookup)(nil)
@@ -37,7 +39,7 @@ func (l *Lookup) Get(identity *cluster.ClusterIdentity) *actor.PID {
 	case primary.Id == l.Self:
 		return l.Activate(partition)
 	default:
-		return actor.NewPID(primary.Address, PartitionKind+"/"+identity.Identity)
+		return actor.NewPID(primary.Address, l.Name(partition))
 	}
 }
 

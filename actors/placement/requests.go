@@ -3,6 +3,7 @@ package placement
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"golang.org/x/sync/errgroup"
@@ -35,6 +36,22 @@ func (s *Service) Sync(ctx context.Context) error {
 		return errNoLeader
 	}
 	return err
+}
+
+// Unreachable lists the members that the map has as up, but that do not answer right now.
+func (s *Service) Unreachable(ctx context.Context, cluster *messages.ClusterMap) (silent []string) {
+	up := slices.DeleteFunc(slices.Clone(cluster.Members), func(m *messages.Member) bool { return !m.IsUp() })
+	addresses := make([]string, len(up))
+	for i, member := range up {
+		addresses[i] = member.Address
+	}
+	answers, _ := s.probe(ctx, addresses)
+	for _, member := range up {
+		if !slices.ContainsFunc(answers, func(a *messages.Introduction) bool { return a.Member == member.Id && a.Incarnation == member.Incarnation }) {
+			silent = append(silent, member.Id)
+		}
+	}
+	return silent
 }
 
 // EditCatalog applies an edit once, and returns when every member that is up has the result.

@@ -3,6 +3,7 @@ package placement
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -32,16 +33,15 @@ type Service struct {
 
 	mutex       sync.Mutex
 	changed     chan struct{} // closed and replaced with each change of state or lease
-	subscribers []func(*messages.ClusterMap, *schema.Catalog)
+	subscribers []*func(*messages.ClusterMap, *schema.Catalog)
 
 	lifetime context.Context
 	end      context.CancelCauseFunc
 	tasks    sync.WaitGroup
 }
 
-// Open starts the node's Raft. The caller must hold the lock on the data folder. The node
-// is no member until [Service.Join].
-func Open(config Config) (*Service, error) {
+// New returns a service that does nothing until [Service.Open].
+func New(config Config) *Service {
 	identity := config.Identity
 	s := &Service{
 		config: config,
@@ -56,18 +56,23 @@ func Open(config Config) (*Service, error) {
 	}
 	s.lifetime, s.end = context.WithCancelCause(context.Background())
 	s.state.Store(ledger.Empty())
-	var err error
+	return s
+}
+
+// Open starts the node's Raft. The caller must hold the lock on the data folder. The node
+// is no member until [Service.Join].
+func (s *Service) Open() (err error) {
 	if s.raft, err = openConsensus(s.lifetime, &s.config, machine{s}); err != nil {
 		s.end(err)
-		return nil, err
+		return err
 	}
-	if s.actor, err = config.System.Root.SpawnNamed(actor.PropsFromFunc(s.receive), actorName); err != nil {
+	if s.actor, err = s.config.System.Root.SpawnNamed(actor.PropsFromFunc(s.receive), actorName); err != nil {
 		s.end(err)
-		return nil, errors.Join(err, s.raft.close())
+		return errors.Join(err, s.raft.close())
 	}
 	s.tasks.Go(s.watchMembers)
 	s.tasks.Go(s.arrangeMembers)
-	return s, nil
+	return nil
 }
 
 // Close stops the service at once, as a crash would. [Service.Leave] prepares the others.
@@ -109,12 +114,19 @@ func (s *Service) Catalog() *schema.Catalog {
 
 // Subscribe has a function called, in order, after each change of the map, the catalog or
 // the lease. It must not block.
-func (s *Service) Subscribe(subscriber func(*messages.ClusterMap, *schema.Catalog)) {
+func (s *Service) Subscribe(subscriber func(*messages.ClusterMap, *schema.Catalog)) (cancel func()) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.subscribers = append(s.subscribers, subscriber)
+	s.subscribers = append(s.subscribers, &subscriber)
 	if state := s.published.Load(); state != nil {
 		subscriber(state.Map, state.Catalog)
+	}
+	return func() {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		if i := slices.Index(s.subscribers, &subscriber); i >= 0 {
+			s.subscribers = slices.Delete(s.subscribers, i, i+1)
+		}
 	}
 }
 
@@ -136,7 +148,8 @@ func (s *Service) adopt(state *ledger.State) {
 		// Whatever this member served before it restarted lies below its ceiling.
 		s.config.Clock.Observe(schema.Version(state.Leases[s.self.Id].Ceiling))
 		s.published.Store(state)
-		defer close(s.joined)
+		s.announce() // Subscribers get ready for what the network has held back.
+		close(s.joined)
 	}
 	s.announce()
 }
@@ -173,7 +186,7 @@ func (s *Service) announce() {
 	defer s.mutex.Unlock()
 	if state := s.published.Load(); state != nil {
 		for _, subscriber := range s.subscribers {
-			subscriber(state.Map, state.Catalog)
+			(*subscriber)(state.Map, state.Catalog)
 		}
 	}
 	close(s.changed)

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -42,6 +43,7 @@ func (s *State) join(command *messages.Command_Join) error {
 
 func (s *State) found(command *messages.Command_Join) {
 	s.Map.ClusterId, s.Map.Backups, s.Expect = command.ClusterId, command.Backups, command.Expect
+	s.FailureTimeoutNanos = command.FailureTimeoutNanos
 	partitions := min(cmp.Or(command.Partitions, DefaultPartitions), schema.MaxPartitions)
 	for range partitions + 1 { // One more is the replicated partition.
 		s.Map.Partitions = append(s.Map.Partitions, &messages.Placement{})
@@ -59,6 +61,8 @@ func (s *State) admissible(command *messages.Command_Join) error {
 		return schema.Errorf(schema.CodeWrongCluster, "member %s was removed from the cluster: start the node with an empty data folder", joining.Id)
 	case command.Partitions != 0 && int(command.Partitions) != partitions:
 		return schema.Errorf(schema.CodeBadArgument, "the cluster has %d partitions, not %d: their number is fixed at its creation", partitions, command.Partitions)
+	case command.FailureTimeoutNanos != s.FailureTimeoutNanos:
+		return schema.Errorf(schema.CodeBadArgument, "the cluster's failure time-out is %v, and all its nodes need the same", time.Duration(s.FailureTimeoutNanos))
 	case len(s.Map.Members) > 0 && s.Map.Members[0].Durable != joining.Durable:
 		return schema.Errorf(schema.CodeBadArgument, "durable and --in-memory nodes cannot be in one cluster")
 	}
