@@ -25,6 +25,8 @@ func foldNode(e Expr) Expr {
 		return Not(call.Args[0])
 	case call.Op == OpCase:
 		return foldCase(call)
+	case call.Op == OpCoalesce && isLiteral(call.Args[0]) && !IsNullLiteral(call.Args[0]):
+		return call.Args[0]
 	}
 	return call
 }

@@ -178,4 +178,3 @@ func (b *binder) written(node ast.ExprNode, column *schema.Column, s *scope) (ex
 	value, err = expr.AssignTo(column, value)
 	return value, b.blame(node, err)
 }
-

@@ -1,6 +1,9 @@
 package ddl
 
 import (
+	"time"
+
+	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/sql/internal/bind"
 	"github.com/troupe-db/troupe/planner/sql/internal/dialect"
 	"github.com/troupe-db/troupe/planner/sql/internal/names"
@@ -116,7 +119,10 @@ func (t *tableReader) columnOption(column *schema.Column, name lex.Token) bool {
 
 func (t *tableReader) readDefault(column *schema.Column) {
 	first := t.Peek()
-	_, err := bind.DefaultAt(t.source, t.Cursor, column)
-	t.Fail(err)
+	value, err := bind.DefaultAt(t.source, t.Cursor, column)
+	if err == nil && expr.IsConstant(value) { // Such as text for a number: it would fail every insert.
+		_, err = expr.Evaluate(value, &expr.Env{Now: time.Unix(0, 0)})
+	}
+	t.Fail(first.Blame(err))
 	column.Default = t.Since(first)
 }
