@@ -1844,8 +1844,8 @@ func (x *Operator_SortKey) GetNullsLast() bool {
 }
 
 // Limit skips offset rows, keeps the next count in order, and then stops its
-// input. Both are BIGINT expressions without columns; absent or NULL means no
-// limit or no offset, and a negative value is an error.
+// input. Both are BIGINT expressions without columns; one that is absent,
+// NULL or negative means no limit or no offset.
 type Operator_Limit struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Count  *Expr                  `protobuf:"bytes,1,opt,name=count,proto3" json:"count,omitempty"`

@@ -34,6 +34,8 @@ const (
 	MaxPartitions = 1024
 	// MaxDecimalDigits bounds a decimal's digits, on both sides of the point together.
 	MaxDecimalDigits = 1000
+	// MaxSpillBytes bounds what one query writes to one node's disk, so that an endless one cannot fill it.
+	MaxSpillBytes = 32 << 30
 	// MaxFrameBytes bounds one message on the network. It has room for several of the largest entries.
 	MaxFrameBytes = 128 << 20
 	// MaxConnections bounds the clients connected to one node.

@@ -1,0 +1,223 @@
+package group
+
+import (
+	"github.com/troupe-db/troupe/actors/internal/exec/flow"
+	"github.com/troupe-db/troupe/actors/internal/exec/order"
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// state is what one aggregate function keeps for each group. It never sees a NULL.
+type state interface {
+	// resize adds empty groups at the end, or drops them all for 0.
+	resize(groups int)
+	// add takes some rows of arguments, and the group of each.
+	add(groups []int32, args *schema.Batch)
+	// merge adds the rows of one group, which has some, to those of another.
+	merge(into, from int)
+	clear(group int)
+	// value is the result for a group that has rows, of any type that casts to the call's.
+	value(group int) (schema.Value, error)
+	bytes() int
+}
+
+// plainState is a state whose results may lie ready in an array.
+type plainState interface {
+	// ints returns all results as Vector.Ints holds them at that scale, or else nil.
+	ints() (results []int64, scale int32)
+}
+
+// Accumulator computes one aggregate call for each of many groups, numbered from 0.
+type Accumulator struct {
+	filter *flow.Expression // nil for all rows
+	// args has the call's arguments and then its order keys.
+	args     *flow.Projection
+	result   schema.Type
+	newState func() state
+	state    state
+	// ifEmpty is the result for a group without rows.
+	ifEmpty schema.Value
+	groups  int
+	seen    seen
+
+	filtered, valid flow.Picker
+	rows, ids       []int32
+}
+
+// NewAccumulator compiles a call whose result has the given type.
+func NewAccumulator(call *messages.AggregateCall, result schema.Type) (a *Accumulator, err error) {
+	a = &Accumulator{result: result}
+	if a.filter, err = flow.CompileOptional(call.GetFilter()); err != nil {
+		return nil, err
+	}
+	args, keys := append([]*messages.Expr(nil), call.GetArguments()...), order.Keys{}
+	for _, key := range call.GetOrderBy() {
+		keys = append(keys, order.Key{Column: uint32(len(args)), Descending: key.GetDescending(), NullsLast: key.GetNullsLast()})
+		args = append(args, key.GetValue())
+	}
+	if a.args, err = flow.CompileProjection(args); err != nil {
+		return nil, err
+	}
+	function := expr.AggregateFunc(call.GetFunction())
+	if function == expr.Count {
+		a.ifEmpty = schema.IntValue(0)
+	}
+	a.newState = stateFor(function, a.args.Types(), keys, &a.seen)
+	if a.newState == nil || call.GetDistinct() {
+		return nil, schema.Errorf(schema.CodeUnsupported, "this use of the aggregate %s is not supported", function)
+	}
+	a.state = a.newState()
+	return a, nil
+}
+
+// Bind sets the parameters for a run.
+func (a *Accumulator) Bind(env *expr.Env) {
+	a.filter.Bind(env)
+	a.args.Bind(env)
+}
+
+// Add takes a batch and the group of each row. There are then that many groups,
+// and each new one must be among the ids.
+func (a *Accumulator) Add(batch *schema.Batch, ids []int32, groups int) error {
+	before := a.groups
+	a.Grow(groups)
+	args, kept, err := a.arguments(batch, ids)
+	if len(kept) == 0 {
+		return err
+	}
+	a.state.add(kept, args)
+	if len(kept) == len(ids) && a.seen.below == before {
+		a.seen.below = a.groups
+		return nil
+	}
+	a.seen.flags = flow.Extended(a.seen.flags, a.groups)
+	for _, id := range kept {
+		a.seen.flags[id] = true
+	}
+	return nil
+}
+
+// arguments evaluates the arguments, and drops the rows that fail the filter or whose first argument is NULL.
+func (a *Accumulator) arguments(batch *schema.Batch, ids []int32) (*schema.Batch, []int32, error) {
+	if a.filter != nil {
+		rows, err := a.filter.Select(batch)
+		if len(rows) == 0 || err != nil {
+			return nil, nil, err
+		}
+		batch, ids = a.filtered.Select(batch, rows), a.pick(ids, rows)
+	}
+	args, err := a.args.Eval(batch)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(args.Columns) > 0 && args.Columns[0].HasNulls() {
+		a.rows = flow.Where(a.rows, args.Columns[0].Nulls, false)
+		args, ids = a.valid.Select(args, a.rows), a.pick(ids, a.rows)
+	}
+	return args, ids, nil
+}
+
+// pick may overwrite its own last result, since rows ascend.
+func (a *Accumulator) pick(ids, rows []int32) []int32 {
+	a.ids = schema.Sized(a.ids, len(rows))
+	for i, row := range rows {
+		a.ids[i] = ids[row]
+	}
+	return a.ids
+}
+
+// Grow adds empty groups until there are that many.
+func (a *Accumulator) Grow(groups int) {
+	if groups > a.groups {
+		a.groups = groups
+		a.state.resize(groups)
+	}
+}
+
+// Merge adds the rows of one group to those of another, which Grow added.
+func (a *Accumulator) Merge(into, from int) {
+	if a.seen.has(from) {
+		a.state.merge(into, from)
+		a.seen.set(into, true)
+	}
+}
+
+// Clear empties a group that Grow added.
+func (a *Accumulator) Clear(group int) {
+	a.state.clear(group)
+	a.seen.set(group, false)
+}
+
+// Result is the call's value for a group.
+func (a *Accumulator) Result(group int) (schema.Value, error) {
+	if !a.seen.has(group) {
+		return a.ifEmpty, nil
+	}
+	value, err := a.state.value(group)
+	if err != nil {
+		return value, err
+	}
+	return schema.Cast(value, a.result)
+}
+
+// Results fills a vector with the values of the groups from first up to end.
+func (a *Accumulator) Results(out *schema.Vector, first, end int) error {
+	a.Grow(end)
+	if out.Reset(a.result); a.copyResults(out, first, end) {
+		return nil
+	}
+	for group := first; group < end; group++ {
+		value, err := a.Result(group)
+		if err != nil {
+			return err
+		}
+		out.Append(value)
+	}
+	return nil
+}
+
+func (a *Accumulator) copyResults(out *schema.Vector, first, end int) bool {
+	plain, ok := a.state.(plainState)
+	if !ok {
+		return false
+	}
+	ints, scale := plain.ints()
+	if ints == nil || scale != out.Scale && a.result.Scale != schema.AnyScale {
+		return false
+	}
+	out.Ints, out.Len, out.Scale = append(out.Ints, ints[first:end]...), end-first, scale
+	for group := max(first, a.seen.below); group < end && a.ifEmpty.IsNull(); group++ {
+		if !a.seen.has(group) {
+			out.Ints[group-first] = 0
+			out.SetNull(group - first)
+		}
+	}
+	return true
+}
+
+// Bytes is about how much memory the groups take.
+func (a *Accumulator) Bytes() int { return a.state.bytes() + len(a.seen.flags) }
+
+// Reset drops all groups.
+func (a *Accumulator) Reset() {
+	if a.Bytes() > flow.RetainedBytes {
+		a.state, a.seen.flags = a.newState(), nil
+	}
+	a.state.resize(0)
+	a.groups, a.seen.below, a.seen.flags = 0, 0, a.seen.flags[:0]
+}
+
+// seen is the set of groups that have a row. Without NULLs and filters that is
+// all of them, and below says so at no cost for each row.
+type seen struct {
+	below int
+	flags []bool
+}
+
+func (s *seen) has(group int) bool { return group < s.below || group < len(s.flags) && s.flags[group] }
+
+func (s *seen) set(group int, has bool) {
+	s.flags = flow.Extended(s.flags, group+1)
+	s.flags[group] = has
+}

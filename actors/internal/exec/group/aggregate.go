@@ -1,0 +1,209 @@
+package group
+
+import (
+	"github.com/troupe-db/troupe/actors/internal/exec/flow"
+	"github.com/troupe-db/troupe/actors/internal/exec/keys"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// Aggregate is the operator for GROUP BY, DISTINCT and aggregates without groups.
+//
+// When memory runs out, the groups already there go on taking their rows. Rows
+// of other groups are split into parts on disk, and each part is aggregated
+// afterwards in the same way. So no state is ever written out.
+type Aggregate struct {
+	*flow.Step
+	input   flow.Operator
+	keys    []uint32
+	calls   []*Accumulator
+	partial bool
+	out     flow.Consumer
+
+	table  keys.Table
+	cursor *keys.Cursor
+	// groups holds the keys of each group. Without calls they are yielded at once instead.
+	groups *schema.Batch
+	// overflow takes the rows of new groups once memory is full, which it was at fullBytes.
+	overflow  *flow.Parts
+	fullBytes int
+	depth     int
+
+	picker          flow.Picker
+	slicer          flow.Slicer
+	results         *schema.Batch
+	output          schema.Batch
+	present, absent []int32
+}
+
+// NewAggregate returns the operator for an Aggregate of a plan.
+func NewAggregate(step *flow.Step, input flow.Operator) (*Aggregate, error) {
+	plan := step.Plan.GetAggregate()
+	width := len(plan.GetKeys())
+	a := &Aggregate{
+		Step: step, input: flow.Portioned(input), keys: plan.GetKeys(), partial: plan.GetPartial(),
+		cursor: keys.NewCursor(plan.GetKeys()), groups: schema.NewBatch(step.Types[:width]), results: schema.NewBatch(step.Types[width:]),
+	}
+	for i, call := range plan.GetCalls() {
+		accumulator, err := NewAccumulator(call, step.Types[width+i])
+		if err != nil {
+			return nil, err
+		}
+		a.calls = append(a.calls, accumulator)
+	}
+	return a, nil
+}
+
+// Sift implements flow.Sifter. A sieve on a key drops whole groups, as long as it does not change meanwhile.
+func (a *Aggregate) Sift(column uint32, sieve *flow.Sieve) bool {
+	if int(column) >= len(a.keys) || sieve.Moves {
+		return false
+	}
+	sieve.Steady = true
+	return flow.Sift(a.input, a.keys[column], sieve)
+}
+
+// Produce implements flow.Operator.
+func (a *Aggregate) Produce(out flow.Consumer) error {
+	a.out = out
+	for _, call := range a.calls {
+		call.Bind(a.Env)
+	}
+	return a.aggregate(a.input, 0)
+}
+
+func (a *Aggregate) aggregate(input flow.Operator, depth int) error {
+	a.depth = depth
+	err := input.Produce(a)
+	parts := a.overflow
+	defer parts.Close()
+	if a.overflow = nil; err == nil {
+		err = a.yield()
+	}
+	a.clear()
+	if parts == nil || err != nil {
+		return err
+	}
+	if err := parts.Flush(); err != nil {
+		return err
+	}
+	for _, part := range parts.Spools {
+		if err := a.aggregate(a.Replay(part), depth+1); err != nil {
+			return err
+		}
+		part.Close()
+	}
+	return nil
+}
+
+// Consume implements flow.Consumer.
+func (a *Aggregate) Consume(batch *schema.Batch) error {
+	if a.overflow != nil {
+		return a.consumeWhenFull(batch)
+	}
+	ids, fresh := a.cursor.Add(&a.table, batch)
+	if err := a.addGroups(batch, fresh); err != nil {
+		return err
+	}
+	if err := a.accumulate(batch, ids); err != nil {
+		return err
+	}
+	switch bytes := a.bytes(); {
+	case len(a.keys) == 0:
+		return a.Require(bytes, "an aggregate's result")
+	case a.Hold(bytes):
+		return nil
+	case a.partial:
+		defer a.clear()
+		return a.yield()
+	default:
+		a.overflow, a.fullBytes = a.NewParts(a.keys, a.depth), bytes
+		return nil
+	}
+}
+
+func (a *Aggregate) addGroups(batch *schema.Batch, fresh []int32) error {
+	switch {
+	case len(fresh) == 0:
+	case a.streams():
+		return a.out.Consume(a.picker.Gather(a.cursor.Keys(batch), fresh))
+	default:
+		a.groups.AppendRows(a.cursor.Keys(batch), fresh)
+	}
+	return nil
+}
+
+func (a *Aggregate) streams() bool { return len(a.calls) == 0 && len(a.keys) > 0 }
+
+func (a *Aggregate) accumulate(batch *schema.Batch, ids []int32) error {
+	for _, call := range a.calls {
+		if err := call.Add(batch, ids, a.table.Len()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *Aggregate) consumeWhenFull(batch *schema.Batch) error {
+	ids := a.cursor.Find(&a.table, batch)
+	a.present, a.absent = a.present[:0], a.absent[:0]
+	for row, id := range ids {
+		if id == keys.Absent {
+			a.absent = append(a.absent, int32(row))
+		} else {
+			ids[len(a.present)] = id
+			a.present = append(a.present, int32(row))
+		}
+	}
+	if len(a.absent) > 0 {
+		if err := a.overflow.Consume(a.picker.Select(batch, a.absent)); err != nil {
+			return err
+		}
+	}
+	if len(a.present) == 0 {
+		return nil
+	}
+	if err := a.accumulate(a.picker.Select(batch, a.present), ids[:len(a.present)]); err != nil {
+		return err
+	}
+	if bytes := a.bytes(); bytes > a.fullBytes+a.fullBytes/2 { // Only calls that keep their rows grow so.
+		return a.Require(bytes, "the values that a GROUP BY collects")
+	}
+	return nil
+}
+
+func (a *Aggregate) yield() error {
+	if len(a.keys) == 0 {
+		a.groups.Len = 1
+	}
+	for first := 0; first < a.groups.Len; first += schema.BatchRows {
+		end := min(first+schema.BatchRows, a.groups.Len)
+		for i, call := range a.calls {
+			if err := call.Results(a.results.Columns[i], first, end); err != nil {
+				return err
+			}
+		}
+		a.output.Columns = append(append(a.output.Columns[:0], a.slicer.Range(a.groups, first, end).Columns...), a.results.Columns...)
+		a.output.Len = end - first
+		if err := a.Push(&a.output, a.out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *Aggregate) bytes() int {
+	bytes := a.table.Bytes() + flow.Size(a.groups)
+	for _, call := range a.calls {
+		bytes += call.Bytes()
+	}
+	return bytes
+}
+
+func (a *Aggregate) clear() {
+	a.table.Reset()
+	a.groups = flow.Recycled(a.groups)
+	for _, call := range a.calls {
+		call.Reset()
+	}
+	a.Release()
+}

@@ -1,0 +1,171 @@
+package group
+
+import (
+	"math"
+
+	"github.com/troupe-db/troupe/schema"
+)
+
+// preference says which of two values an extreme keeps. It is the sign of comparing the winner with the loser.
+type preference int
+
+const (
+	least     preference = -1
+	whichever preference = 0
+	greatest  preference = 1
+)
+
+// extreme serves MIN, MAX and ANY_VALUE. It keeps integers for as long as they
+// can stand for the values, and boxes all of them when one cannot.
+type extreme struct {
+	prefers preference
+	kind    schema.Kind
+	seen    *seen
+
+	plain cells[int64]
+	// scale is that of the plain numbers, or unknownScale before the first.
+	scale   int32
+	ordered []int64
+
+	isBoxed    bool
+	boxed      cells[schema.Value]
+	boxedBytes int
+}
+
+const unknownScale = -1
+
+func newExtreme(prefers preference, t schema.Type, seen *seen) *extreme {
+	e := &extreme{prefers: prefers, kind: t.Kind, seen: seen, plain: cells[int64]{empty: math.MinInt64}}
+	if prefers == least {
+		e.plain.empty = math.MaxInt64
+	}
+	e.resize(0)
+	return e
+}
+
+func (e *extreme) resize(groups int) {
+	if groups == 0 {
+		clear(e.boxed.of)
+		e.boxed.resize(0)
+		e.isBoxed, e.scale, e.boxedBytes = false, unknownScale, 0
+	}
+	if e.plain.resize(groups); e.isBoxed {
+		e.boxed.resize(groups)
+	}
+}
+
+func (e *extreme) add(groups []int32, args *schema.Batch) {
+	switch v := args.Columns[0]; {
+	case e.kind.IsFloat():
+		e.ordered = e.ordered[:0]
+		for _, f := range v.Floats {
+			e.ordered = append(e.ordered, orderedBits(f))
+		}
+		e.addInts(groups, e.ordered)
+	case !e.isBoxed && v.IsPlainInts() && (e.scale == unknownScale || e.scale == v.Scale):
+		e.scale = v.Scale
+		e.addInts(groups, v.Ints)
+	default:
+		e.box()
+		for i, group := range groups {
+			e.offer(int(group), v.Value(i))
+		}
+	}
+}
+
+// addInts branches rather than store every time: a new extreme is rare.
+func (e *extreme) addInts(groups []int32, ints []int64) {
+	kept, ints := e.plain.of, ints[:len(groups)]
+	if e.prefers == least {
+		for i, group := range groups {
+			if ints[i] < kept[group] {
+				kept[group] = ints[i]
+			}
+		}
+		return
+	}
+	for i, group := range groups {
+		if ints[i] > kept[group] {
+			kept[group] = ints[i]
+		}
+	}
+}
+
+func (e *extreme) box() {
+	if e.isBoxed {
+		return
+	}
+	e.boxed.resize(len(e.plain.of))
+	for group := range e.boxed.of {
+		if e.seen.has(group) {
+			e.boxed.of[group] = e.unboxed(group)
+		}
+	}
+	e.isBoxed = true
+}
+
+func (e *extreme) offer(group int, value schema.Value) {
+	kept := &e.boxed.of[group]
+	if kept.IsNull() || e.prefers != whichever && schema.Compare(value, *kept)*int(e.prefers) > 0 {
+		e.boxedBytes += len(value.Text()) - len(kept.Text())
+		*kept = value.Clone()
+	}
+}
+
+func (e *extreme) merge(into, from int) {
+	switch kept := e.plain.of; {
+	case e.isBoxed:
+		e.offer(into, e.boxed.of[from])
+	case e.prefers == least:
+		kept[into] = min(kept[into], kept[from])
+	default:
+		kept[into] = max(kept[into], kept[from])
+	}
+}
+
+func (e *extreme) clear(group int) {
+	if e.plain.clear(group); e.isBoxed {
+		e.boxedBytes -= len(e.boxed.of[group].Text())
+		e.boxed.clear(group)
+	}
+}
+
+func (e *extreme) value(group int) (schema.Value, error) {
+	if e.isBoxed {
+		return e.boxed.of[group], nil
+	}
+	return e.unboxed(group), nil
+}
+
+func (e *extreme) unboxed(group int) schema.Value {
+	switch n := e.plain.of[group]; {
+	case e.kind.IsFloat():
+		return schema.FloatValue(math.Float64frombits(uint64(mirrorNegative(n))))
+	case e.kind == schema.Decimal:
+		return schema.ScaledValue(n, e.scale)
+	default:
+		return schema.NumberValue(e.kind, n)
+	}
+}
+
+func (e *extreme) ints() ([]int64, int32) {
+	if e.isBoxed || e.scale == unknownScale {
+		return nil, 0
+	}
+	return e.plain.of, e.scale
+}
+
+func (e *extreme) bytes() int {
+	return e.plain.bytes() + schema.Value{}.MemorySize()*len(e.boxed.of) + e.boxedBytes
+}
+
+// orderedBits is an integer that orders as the float does, with NaN last.
+func orderedBits(f float64) int64 {
+	if math.IsNaN(f) {
+		f = math.NaN()
+	}
+	return mirrorNegative(int64(math.Float64bits(f)))
+}
+
+// mirrorNegative reverses the order of the negative numbers. It is its own inverse.
+func mirrorNegative(n int64) int64 { return n ^ n>>63&math.MaxInt64 }

@@ -1,0 +1,96 @@
+package join
+
+import (
+	"github.com/troupe-db/troupe/actors/internal/exec/flow"
+	"github.com/troupe-db/troupe/actors/internal/exec/keys"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// endOfChain follows the last row of a chain.
+const endOfChain = -1
+
+// chains links the rows that have the same key.
+type chains struct {
+	keys keys.Table
+	// heads holds a row for each key's number plus 1, so that keys.Absent finds an empty chain too.
+	heads []int32
+	next  []int32
+	// longer says that some chain has more than one row.
+	longer bool
+}
+
+// add links further rows. Those with a NULL in one of the strict columns stay alone, and so match nothing.
+func (c *chains) add(cursor *keys.Cursor, batch *schema.Batch, strict []uint32) {
+	ids, _ := cursor.Add(&c.keys, batch)
+	for len(c.heads) <= c.keys.Len() {
+		c.heads = append(c.heads, endOfChain)
+	}
+	for _, column := range strict {
+		for i, null := range batch.Columns[column].Nulls {
+			if null {
+				ids[i] = keys.Absent
+			}
+		}
+	}
+	for _, id := range ids {
+		c.next = append(c.next, c.heads[id+1])
+		if id != keys.Absent {
+			c.longer = c.longer || c.heads[id+1] != endOfChain
+			c.heads[id+1] = int32(len(c.next) - 1)
+		}
+	}
+}
+
+func (c *chains) bytes() int { return c.keys.Bytes() + 4*(len(c.heads)+len(c.next)) }
+
+func (c *chains) reset() {
+	if c.bytes() > flow.RetainedBytes {
+		c.heads, c.next = nil, nil
+	}
+	c.keys.Reset()
+	c.heads, c.next, c.longer = append(c.heads[:0], endOfChain), c.next[:0], false
+}
+
+// table is the right side of a hash join. Once sealed it is only read, so runs can share it.
+type table struct {
+	chains
+	rows *schema.Batch
+	// sieves describes the values of each key, for those that a scan below the left side asked for.
+	sieves []keySieve
+}
+
+type keySieve struct {
+	least, greatest schema.Value
+	members         flow.Members
+}
+
+func newTable(types []schema.Type, keys int) *table {
+	return &table{rows: schema.NewBatch(types), sieves: make([]keySieve, keys)}
+}
+
+func (t *table) bytes() int { return t.chains.bytes() + flow.Size(t.rows) }
+
+func (t *table) reset() {
+	t.chains.reset()
+	t.rows = flow.Recycled(t.rows)
+}
+
+// describe sums up a column of integers.
+func (s *keySieve) describe(v *schema.Vector) {
+	least, greatest := int64(1<<63-1), int64(-1<<63)
+	for i, n := range v.Ints {
+		if !v.IsNull(i) {
+			least, greatest = min(least, n), max(greatest, n)
+		}
+	}
+	if least > greatest {
+		least, greatest = 0, 0
+	}
+	s.least, s.greatest = schema.NumberValue(v.Type.Kind, least), schema.NumberValue(v.Type.Kind, greatest)
+	s.members.Reset(v.Len, least, greatest)
+	for i, n := range v.Ints {
+		if !v.IsNull(i) {
+			s.members.Add(n)
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package keys
+
+import (
+	"github.com/troupe-db/troupe/actors/internal/exec/flow"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// Cursor looks up the keys of batches. What it returns is valid until its next call.
+type Cursor struct {
+	columns  []uint32
+	encoders []encoder
+	words    [][]int64
+	hashes   []uint64
+
+	ids, fresh []int32
+	keys       flow.Picker
+	few        fewKeys
+}
+
+// NewCursor returns a cursor for the keys in those columns. With no columns, all rows have the same key.
+func NewCursor(columns []uint32) *Cursor {
+	return &Cursor{columns: columns, encoders: make([]encoder, len(columns)), words: make([][]int64, len(columns))}
+}
+
+// Add returns the number of each row's key, adding those that are new. For each
+// new key, in the order of their numbers, fresh has a row that holds it.
+func (c *Cursor) Add(t *Table, batch *schema.Batch) (ids, fresh []int32) {
+	c.fresh = c.fresh[:0]
+	return c.number(t, batch, &c.fresh), c.fresh
+}
+
+// Find returns the number of each row's key, or Absent. It does not change the table.
+func (c *Cursor) Find(t *Table, batch *schema.Batch) []int32 { return c.number(t, batch, nil) }
+
+// Keys is the key columns of a batch.
+func (c *Cursor) Keys(batch *schema.Batch) *schema.Batch { return c.keys.Columns(batch, c.columns) }
+
+func (c *Cursor) number(t *Table, batch *schema.Batch, fresh *[]int32) []int32 {
+	keys := c.Keys(batch)
+	c.ids = schema.Sized(c.ids, keys.Len)
+	switch {
+	case fresh == nil && t.count == 0:
+		for i := range c.ids {
+			c.ids[i] = Absent
+		}
+	case len(c.columns) == 0:
+		clear(c.ids)
+		if t.count == 0 {
+			t.count, *fresh = 1, append(*fresh, 0)
+		}
+	case len(t.direct) > 0 && !keys.Columns[0].IsCoded() || !c.few.encode(keys):
+		c.numberEach(t, keys, c.ids, fresh)
+	default:
+		samples := c.few.samples(keys)
+		c.numberEach(t, samples, c.ids[:samples.Len], fresh)
+		c.few.spread(c.ids, fresh)
+	}
+	return c.ids
+}
+
+func (c *Cursor) numberEach(t *Table, keys *schema.Batch, ids []int32, fresh *[]int32) {
+	add := fresh != nil
+	for i, column := range keys.Columns {
+		c.words[i] = c.encoders[i].encode(column, &t.dictionary, add)
+	}
+	if add {
+		t.slots.reserve(t.count + keys.Len)
+	}
+	switch {
+	case len(t.direct) > 0:
+		t.findDirect(c.words[0], ids)
+	case len(c.words) == 1:
+		t.numberWords(c.words[0], ids, fresh)
+	default:
+		c.hashes = hashTuples(c.words, c.hashes)
+		t.numberTuples(c.words, c.hashes, ids, fresh)
+	}
+}

@@ -1,0 +1,113 @@
+package order
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// Key is one column of an order.
+type Key struct {
+	Column     uint32
+	Descending bool
+	NullsLast  bool
+}
+
+// Keys is an order.
+type Keys []Key
+
+// KeysOf reads an order from a plan.
+func KeysOf(plan []*messages.Operator_SortKey) Keys {
+	keys := make(Keys, len(plan))
+	for i, key := range plan {
+		keys[i] = Key{Column: key.GetColumn(), Descending: key.GetDescending(), NullsLast: key.GetNullsLast()}
+	}
+	return keys
+}
+
+// Compare orders row i of a against row j of b.
+func (keys Keys) Compare(a *schema.Batch, i int, b *schema.Batch, j int) int {
+	for _, key := range keys {
+		if order := key.Compare(a.Columns[key.Column], i, b.Columns[key.Column], j); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// Compare orders row i of a against row j of b, whatever the key's column.
+func (k Key) Compare(a *schema.Vector, i int, b *schema.Vector, j int) int {
+	reversed := k.Descending
+	if a.IsNull(i) || b.IsNull(j) {
+		reversed = k.NullsLast
+	}
+	if reversed {
+		return b.Compare(j, a, i)
+	}
+	return a.Compare(i, b, j)
+}
+
+// entry is a row and its rank: a number that sorts as the row's key does, though
+// different keys may share one.
+type entry struct {
+	rank uint64
+	row  int32
+}
+
+// A string's rank holds rankBytes of it, and then its remaining length, up to goesOn.
+const (
+	rankBytes = 7
+	goesOn    = rankBytes + 1
+)
+
+// rank sets the rank of each entry; that of a string starts at offset. With
+// approximate set, decimals rank as floats, which compare across batches.
+func (k Key) rank(v *schema.Vector, entries []entry, offset int, approximate bool) {
+	var flip uint64
+	if k.Descending {
+		flip = math.MaxUint64
+	}
+	switch kind := v.Type.Kind; {
+	case kind.IsBytes():
+		for i, e := range entries {
+			text := v.Bytes(int(e.row))
+			entries[i].rank = rankOfBytes(text[min(offset, len(text)):]) ^ flip
+		}
+	case kind.IsFloat() || v.IsWide() || approximate && kind == schema.Decimal:
+		for i, e := range entries {
+			entries[i].rank = rankOfFloat(v.Value(int(e.row)).Float()) ^ flip
+		}
+	default:
+		for i, e := range entries {
+			entries[i].rank = uint64(v.Ints[e.row]) ^ 1<<63 ^ flip
+		}
+	}
+}
+
+func (k Key) nullRank() uint64 {
+	if k.NullsLast {
+		return math.MaxUint64
+	}
+	return 0
+}
+
+func rankOfBytes(text []byte) uint64 {
+	if len(text) >= goesOn {
+		return binary.BigEndian.Uint64(text)&^0xFF | goesOn
+	}
+	rank := uint64(len(text))
+	for i, b := range text {
+		rank |= uint64(b) << (8 * (rankBytes - i))
+	}
+	return rank
+}
+
+func rankOfFloat(f float64) uint64 {
+	if math.IsNaN(f) {
+		return math.MaxUint64
+	}
+	pattern := math.Float64bits(f + 0) // Adding zero makes -0 positive.
+	return pattern ^ (uint64(int64(pattern)>>63) | 1<<63)
+}

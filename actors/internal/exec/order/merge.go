@@ -1,0 +1,149 @@
+package order
+
+import (
+	"slices"
+
+	"github.com/troupe-db/troupe/actors/internal/exec/flow"
+	"github.com/troupe-db/troupe/actors/internal/exec/spill"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// cursor is the next row of one sorted run.
+type cursor struct {
+	reader *spill.Reader
+	// run breaks ties, which keeps the sort stable.
+	run     int
+	batch   *schema.Batch
+	entries []entry
+	// Rows from first up to at are chosen but not yet copied.
+	first, at int
+	rank      uint64
+	// place is where the next of the chosen rows lies among the copies.
+	place int32
+}
+
+// merger merges sorted runs. It decides the order of rows one by one, but moves them a column at a time.
+type merger struct {
+	step    *flow.Step
+	keys    Keys
+	cursors []*cursor
+	heap    []*cursor
+	chosen  []*cursor
+
+	copies *schema.Batch
+	rows   []int32
+	picker flow.Picker
+}
+
+// merge pushes the first limit rows of the runs, in order.
+func merge(step *flow.Step, keys Keys, runs []*spill.Spool, limit int64, out flow.Consumer) error {
+	m := &merger{step: step, keys: keys, copies: schema.NewBatch(step.Types)}
+	for i, run := range runs {
+		m.cursors = append(m.cursors, &cursor{reader: run.Reader(), run: i})
+		if err := m.load(m.cursors[i]); err != nil {
+			return err
+		}
+	}
+	m.heap = slices.SortedFunc(slices.Values(m.cursors), func(a, b *cursor) int { return flow.Count(m.before(b, a)) - flow.Count(m.before(a, b)) })
+	for limit > 0 && len(m.heap) > 0 {
+		m.choose(int(min(limit, schema.BatchRows)))
+		limit -= int64(len(m.chosen))
+		if err := step.Push(m.collect(), out); err != nil {
+			return err
+		}
+		if err := m.refill(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// choose takes the next rows, and stops early when a cursor reaches the end of its batch.
+func (m *merger) choose(rows int) {
+	m.chosen = m.chosen[:0]
+	for range rows {
+		c := m.heap[0]
+		m.chosen = append(m.chosen, c)
+		if c.at++; c.at == len(c.entries) {
+			return
+		}
+		c.rank = c.entries[c.at].rank
+		m.sink()
+	}
+}
+
+func (m *merger) collect() *schema.Batch {
+	m.copies.Reset()
+	for _, c := range m.cursors {
+		if c.first < c.at {
+			m.rows = flow.Sequence(m.rows, c.first, c.at)
+			c.first, c.place = c.at, int32(m.copies.Len)
+			m.copies.AppendRows(c.batch, m.rows)
+		}
+	}
+	m.rows = m.rows[:0]
+	for _, c := range m.chosen {
+		m.rows = append(m.rows, c.place)
+		c.place++
+	}
+	return m.picker.Gather(m.copies, m.rows)
+}
+
+func (m *merger) refill() error {
+	top := m.heap[0]
+	if top.at < len(top.entries) {
+		return nil
+	}
+	if err := m.load(top); err != nil {
+		return err
+	}
+	if top.batch == nil {
+		last := len(m.heap) - 1
+		m.heap[0], m.heap = m.heap[last], m.heap[:last]
+	}
+	m.sink()
+	return nil
+}
+
+func (m *merger) load(c *cursor) (err error) {
+	if c.batch, err = c.reader.Next(); c.batch == nil {
+		return err
+	}
+	c.entries = schema.Sized(c.entries, c.batch.Len)
+	for i := range c.entries {
+		c.entries[i] = entry{row: int32(i)}
+	}
+	if len(m.keys) > 0 {
+		key, v := m.keys[0], c.batch.Columns[m.keys[0].Column]
+		key.rank(v, c.entries, 0, true)
+		for i, null := range v.Nulls {
+			if null {
+				c.entries[i].rank = key.nullRank()
+			}
+		}
+	}
+	c.first, c.at, c.rank = 0, 0, c.entries[0].rank
+	return nil
+}
+
+func (m *merger) before(a, b *cursor) bool {
+	if a.rank != b.rank {
+		return a.rank < b.rank
+	}
+	order := m.keys.Compare(a.batch, a.at, b.batch, b.at)
+	return order < 0 || order == 0 && a.run < b.run
+}
+
+// sink restores the heap after its top has changed.
+func (m *merger) sink() {
+	heap := m.heap
+	for parent, child := 0, 1; child < len(heap); parent, child = child, 2*child+1 {
+		if child+1 < len(heap) && m.before(heap[child+1], heap[child]) {
+			child++
+		}
+		if !m.before(heap[child], heap[parent]) {
+			return
+		}
+		heap[parent], heap[child] = heap[child], heap[parent]
+	}
+}
