@@ -12,20 +12,25 @@ type Condition struct {
 	Column            schema.ColumnID
 	Low, High         schema.Value
 	LowOpen, HighOpen bool
+	// OrNull makes it hold for NULL as well.
+	OrNull bool
 }
 
 // Holds tests one value.
 func (c *Condition) Holds(value schema.Value) bool {
-	return !value.IsNull() &&
-		(c.Low.IsNull() || schema.Compare(value, c.Low) >= oneIf(c.LowOpen)) &&
+	if value.IsNull() {
+		return c.OrNull
+	}
+	return (c.Low.IsNull() || schema.Compare(value, c.Low) >= oneIf(c.LowOpen)) &&
 		(c.High.IsNull() || schema.Compare(c.High, value) >= oneIf(c.HighOpen))
 }
 
 // narrow keeps the rows for which the condition holds, working on packed numbers and dictionary codes where it can.
 func (c *column) narrow(s *selection, t schema.Type, condition *Condition) {
 	low, high, isRange := c.storedRange(t.Kind, condition)
+	hasNulls := c.nulls != nil && c.nulls.count > 0
 	switch {
-	case len(c.outliers) > 0 || c.text == nil && !isRange:
+	case len(c.outliers) > 0 || c.text == nil && !isRange || hasNulls && condition.OrNull:
 		s.keepIf(func(row int) bool { return condition.Holds(c.get(row, t)) })
 		return
 	case c.text == nil:
@@ -35,7 +40,7 @@ func (c *column) narrow(s *selection, t schema.Type, condition *Condition) {
 	default:
 		c.text.keepIf(s, func(b []byte) bool { return condition.Holds(schema.BytesValue(t.Kind, b)) })
 	}
-	if c.nulls != nil && c.nulls.count > 0 {
+	if hasNulls {
 		s.keepIf(func(row int) bool { return !c.nulls.has(row) })
 	}
 }
