@@ -133,10 +133,14 @@ func boundDate(call *Call) Expr {
 	if !ok || column.Typ.Kind != schema.Date {
 		return call
 	}
-	if op == OpLess {
-		op = OpLessEqual
+	byDay := &Call{Op: op, Args: []Expr{column, convert(OpCast, right, column.Typ)}, Typ: booleanType}
+	switch op {
+	case OpGreater, OpLessEqual: // The time of day changes nothing.
+		return byDay
+	case OpLess:
+		byDay.Op = OpLessEqual
 	}
-	return And(&Call{Op: op, Args: []Expr{column, convert(OpCast, right, column.Typ)}, Typ: booleanType}, call)
+	return And(byDay, call)
 }
 
 // Extract is EXTRACT(unit FROM e).

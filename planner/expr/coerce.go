@@ -138,16 +138,18 @@ func commonTypeOf(args []Expr) (common schema.Type, err error) {
 
 // makeComparable converts as little as it can, and constants sooner than columns, so that indexes stay of use.
 func makeComparable(args []Expr) (schema.Type, error) {
-	subject := args[0]
-	if len(args) == 2 && IsConstant(subject) {
-		subject = args[1]
-	}
 	for i, arg := range args {
-		args[i] = adaptConstant(arg, subject.Type())
+		args[i] = adaptConstant(arg, args[0].Type())
+	}
+	if len(args) == 2 {
+		args[0] = adaptConstant(args[0], args[1].Type())
 	}
 	common, err := commonTypeOf(args)
 	if err != nil {
 		return booleanType, err
+	}
+	if common.Kind == schema.Date && slices.ContainsFunc(args, func(arg Expr) bool { return arg.Type().Kind == schema.Varchar }) {
+		common.Kind = schema.Timestamp // The text may hold a time of day.
 	}
 	for i, arg := range args {
 		if !sameFamily(arg.Type().Kind, common.Kind) {
@@ -170,10 +172,8 @@ func adaptConstant(e Expr, other schema.Type) Expr {
 		if day := convert(OpAssign, e, other); isLiteral(day) {
 			return day
 		}
-		return convert(OpCast, e, schema.TypeOf(schema.Timestamp)) // The text may hold a time of day.
-	default:
-		return e
 	}
+	return e
 }
 
 // sameFamily reports that vectors of the two kinds hold their values in the same way.
