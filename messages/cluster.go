@@ -44,3 +44,22 @@ func (p *Placement) Settled() bool {
 	return len(p.Target) > 0 && p.Primary == p.Target[0] &&
 		len(p.InSync) == len(p.Target) && !slices.ContainsFunc(p.Target, missing)
 }
+
+// Condition is the member's state and intent in a word, as operators see them.
+func (m *Member) Condition() string {
+	switch {
+	case !m.IsUp():
+		return "down"
+	case m.Intent == Member_STOP:
+		return "stopping"
+	case m.Intent == Member_LEAVE:
+		return "draining"
+	default:
+		return "up"
+	}
+}
+
+// Healthy reports a healthy map that is known to be current, all of whose running members answer.
+func (r *AdminReply) Healthy() bool {
+	return r.GetMap().Healthy() && r.Error == nil && len(r.Unreachable) == 0
+}
