@@ -46,6 +46,7 @@ func Plan(query *logical.Query, options Options) (*Result, error) {
 	if !options.EnforceJoinOrder {
 		for _, tree := range query.Trees() {
 			tree.Root = joinorder.Choose(tree.Root, estimator)
+			joinorder.ReduceAggregates(tree, estimator)
 		}
 	}
 	plan := physical.Build(query, estimator, physical.Options{Partitions: max(options.Partitions, 1), KeepJoinSides: options.EnforceJoinOrder})

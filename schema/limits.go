@@ -20,8 +20,8 @@ const (
 	MaxGroupingSets = 4096
 	// MaxIndexes bounds the indexes of a table.
 	MaxIndexes = 256
-	// MaxPlanOperators bounds the operators that a statement's subqueries unfold into.
-	MaxPlanOperators = 100_000
+	// MaxUnnestingSteps bounds the operators copied and rewritten to turn a statement's subqueries into joins.
+	MaxUnnestingSteps = 30_000
 	// MaxKeyBytes bounds the packed key columns of a row.
 	MaxKeyBytes = 64 << 10
 	// MaxEntryBytes bounds a packed row.

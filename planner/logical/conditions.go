@@ -33,6 +33,15 @@ func Interchangeable(a, b schema.Type) bool {
 	return a.Kind == b.Kind || a.HashesLike(b) && !a.Kind.IsFloat()
 }
 
+// Equate returns "a = b" for values whose types are known to compare.
+func Equate(a, b expr.Expr) expr.Expr {
+	equality, err := expr.NewCall(expr.OpEqual, a, b)
+	if err != nil {
+		panic(err)
+	}
+	return equality
+}
+
 // Comparison is a condition that compares a column with constants.
 type Comparison struct {
 	Column *expr.Column

@@ -16,22 +16,27 @@ type correlation struct {
 	set  logical.ColumnSet
 	// total is as in attach.
 	total *logical.Aggregate
-	// recursions are those whose work tables carry the outer columns.
-	recursions []expr.ColumnID
+	// reaches holds the nodes that depend on the outer row, or have one below that does.
+	reaches map[logical.Node]bool
 }
 
-// reads reports whether a node itself depends on the outer row.
-func (c *correlation) reads(n logical.Node) bool {
-	if table, ok := n.(*logical.WorkTable); ok {
-		return slices.Contains(c.recursions, table.ID)
+// survey fills in reaches. The work table of a recursion that depends on the outer
+// row does too, so such a recursion is surveyed again with its id among the carrying.
+func (c *correlation) survey(node logical.Node, carrying []expr.ColumnID) bool {
+	table, isWorkTable := node.(*logical.WorkTable)
+	reached := c.reads(node) || isWorkTable && slices.Contains(carrying, table.ID)
+	for _, input := range logical.Inputs(node) {
+		reached = c.survey(*input, carrying) || reached
 	}
-	return logical.Uses(n).Meets(c.set)
+	if n, ok := node.(*logical.Recursion); ok && reached && !c.reaches[n] {
+		c.survey(n.Step, append(slices.Clip(carrying), n.ID))
+	}
+	c.reaches[node] = reached || c.reaches[node]
+	return c.reaches[node]
 }
 
-// reaches reports whether a node or any below it depends on the outer row.
-func (c *correlation) reaches(n logical.Node) bool {
-	return c.reads(n) || slices.ContainsFunc(logical.Inputs(n), func(input *logical.Node) bool { return c.reaches(*input) })
-}
+// reads reports whether a node itself reads an outer column.
+func (c *correlation) reads(n logical.Node) bool { return logical.Uses(n).Meets(c.set) }
 
 func (c *correlation) mentions(e expr.Expr) bool { return logical.UsedBy(e).Meets(c.set) }
 
@@ -39,7 +44,7 @@ func (c *correlation) mentions(e expr.Expr) bool { return logical.UsedBy(e).Meet
 // can become the join's. It changes nothing if something else reads them too, or
 // if an operator on the way cannot be passed.
 func (c *correlation) pull(node logical.Node) (logical.Node, []expr.Expr, bool) {
-	if !c.reaches(node) {
+	if !c.reaches[node] {
 		return node, nil, true
 	}
 	switch n := node.(type) {

@@ -16,7 +16,7 @@ func (c *correlation) push(node logical.Node) (logical.Node, logical.Renaming) {
 	if c.err != nil {
 		return node, nil
 	}
-	if !c.reaches(node) {
+	if !c.reaches[node] {
 		domain, carriers := c.domain(c.read)
 		return logical.NewJoin(logical.InnerJoin, node, domain, nil), carriers
 	}
@@ -26,11 +26,10 @@ func (c *correlation) push(node logical.Node) (logical.Node, logical.Renaming) {
 	case *logical.Limit:
 		return c.pushIntoLimit(n)
 	case *logical.Values:
-		return c.push(&logical.Expand{Input: logical.OneRow(), Columns: n.Columns, Rows: n.Rows})
+		return c.pushIntoUnary(&logical.Expand{Input: logical.OneRow(), Columns: n.Columns, Rows: n.Rows})
 	case *logical.SetOperation:
 		return n, c.pushByPosition(n, &n.Columns)
 	case *logical.Recursion:
-		c.recursions = append(c.recursions, n.ID)
 		return n, c.pushByPosition(n, &n.Columns)
 	case *logical.WorkTable:
 		return n, c.pushByPosition(n, &n.Columns)
@@ -100,10 +99,10 @@ func (c *correlation) withEmptyGroups(n *logical.Aggregate, carried []*expr.Colu
 
 func (c *correlation) pushIntoJoin(join *logical.Join) (logical.Node, logical.Renaming) {
 	var left, right logical.Renaming
-	if join.Kind == logical.InnerJoin && !c.reaches(join.Left) {
+	if join.Kind == logical.InnerJoin && !c.reaches[join.Left] {
 		join.Left, join.Right = join.Right, join.Left
 	}
-	both := join.Kind == logical.FullJoin || c.reaches(join.Right)
+	both := join.Kind == logical.FullJoin || c.reaches[join.Right]
 	join.Left, left = c.push(join.Left)
 	left.Apply(join)
 	if !both {
@@ -134,7 +133,7 @@ func (c *correlation) pushIntoLimit(limit *logical.Limit) (logical.Node, logical
 		conditions = append(conditions, c.call(expr.OpGreater, position, number(0)))
 	}
 	if limit.Count != nil {
-		conditions = append(conditions, c.call(expr.OpLessEqual, position, c.call(expr.OpCoalesce, limit.Count, position)))
+		conditions = append(conditions, expr.Or(c.call(expr.OpLessEqual, position, limit.Count), expr.IsNull(limit.Count)))
 	}
 	return logical.Where(window, conditions), carriers
 }

@@ -35,7 +35,9 @@ func (o *outer) correlates(plan logical.Node) bool { return len(o.columnsReadBy(
 // aggregate without keys that need yield no row for an empty input.
 func (o *outer) attach(join *logical.Join, total *logical.Aggregate) {
 	if columns := o.columnsReadBy(join.Right); len(columns) > 0 && o.err == nil {
-		c := &correlation{outer: o, read: columns, set: logical.SetOf(columns...), total: total}
+		c := &correlation{outer: o, read: columns, set: logical.SetOf(columns...), total: total, reaches: map[logical.Node]bool{}}
+		c.survey(join.Right, nil)
+		o.spend(len(c.reaches))
 		right, conditions, ok := c.pull(join.Right)
 		if !ok {
 			var carriers logical.Renaming
@@ -91,9 +93,12 @@ func (r *rewriter) fork(place *logical.Node) (logical.Node, logical.Renaming) {
 
 // clone copies a tree, within the statement's budget.
 func (r *rewriter) clone(n logical.Node) (logical.Node, logical.Renaming) {
-	logical.Walk(n, func(logical.Node) { r.copied++ })
-	if r.copied > schema.MaxPlanOperators {
-		r.fail(schema.Errorf(schema.CodeLimit, "the statement's subqueries need more than %d operators", schema.MaxPlanOperators))
-	}
+	logical.Walk(n, func(logical.Node) { r.spend(1) })
 	return r.columns.Clone(n)
+}
+
+func (r *rewriter) spend(steps int) {
+	if r.steps += steps; r.steps > schema.MaxUnnestingSteps && r.err == nil {
+		r.err = schema.Errorf(schema.CodeLimit, "unnesting the subqueries exceeds the limit of %d steps", schema.MaxUnnestingSteps)
+	}
 }

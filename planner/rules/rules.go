@@ -55,6 +55,7 @@ func Apply(query *logical.Query, disabled []string) error {
 				tree.Root = rule.apply(r, tree.Root)
 			}
 		}
+		nameColumns(tree.Root)
 	}
 	return r.err
 }
@@ -92,8 +93,8 @@ type rewriter struct {
 	columns *logical.Columns
 	// shared are the sources of the Shared nodes made so far.
 	shared []*logical.Query
-	// copied counts the nodes cloned so far.
-	copied int
+	// steps counts towards schema.MaxUnnestingSteps.
+	steps int
 	// err is the first failure. Rules go on with a harmless stand-in, so that
 	// they need not check after every step.
 	err error

@@ -43,11 +43,12 @@ type Estimator struct {
 // profile describes a column of a query.
 type profile struct {
 	Column
-	// kept is the share of the distinct values that filters on it have left.
+	// kept is the share of the distinct values that filters have left.
 	kept float64
-	// source is the scan of the column, and sourceRows the rows of its table.
-	source     *logical.Scan
-	sourceRows float64
+	// source is the scan of the column, sourceRows the rows of its table, and
+	// keptRows those that filters have left.
+	source               *logical.Scan
+	sourceRows, keptRows float64
 }
 
 // New returns an estimator. Statistics and parameters may both be nil.
@@ -82,11 +83,15 @@ func (e *Estimator) derive(node logical.Node) float64 {
 	case *logical.Scan:
 		return e.scan(n)
 	case *logical.Values:
+		e.stack(n.Columns, n.Rows, 1)
 		return float64(len(n.Rows))
+	case *logical.SetOperation:
+		return e.union(n.Columns, n.Inputs...)
 	case *logical.Filter:
 		conditions := expr.Conjuncts(n.Condition)
-		e.narrow(conditions)
-		return e.rows[n.Input] * e.Selectivity(conditions)
+		rows := Clamp(e.rows[n.Input] * e.Selectivity(conditions))
+		e.narrow(conditions, n.Output(), rows)
+		return rows
 	case *logical.Join:
 		return e.join(n)
 	case *logical.Aggregate:
@@ -97,7 +102,7 @@ func (e *Estimator) derive(node logical.Node) float64 {
 		e.project(n)
 		return e.rows[n.Input]
 	case *logical.Expand:
-		e.expand(n)
+		e.stack(n.Columns, n.Rows, e.rows[n.Input])
 		return e.rows[n.Input] * float64(len(n.Rows))
 	case *logical.Unnest:
 		return e.rows[n.Input] * listLength
@@ -106,13 +111,9 @@ func (e *Estimator) derive(node logical.Node) float64 {
 	case *logical.WorkTable:
 		return listLength
 	case *logical.Shared:
-		return e.Rows(n.Source.Root)
+		return e.union(n.Columns, n.Source.Root)
 	default:
-		sum := 0.0
-		for _, input := range logical.Inputs(n) {
-			sum += e.rows[*input]
-		}
-		return sum
+		return e.rows[*logical.Inputs(n)[0]]
 	}
 }
 
@@ -130,7 +131,7 @@ func (e *Estimator) scan(n *logical.Scan) float64 {
 			known.Distinct = math.Pow(rows, 2.0/3)
 		}
 		known.Distinct = min(Clamp(known.Distinct), rows)
-		e.profiles[column.ID] = profile{Column: known, kept: 1, source: n, sourceRows: rows}
+		e.profiles[column.ID] = profile{Column: known, kept: 1, source: n, sourceRows: rows, keptRows: rows}
 	}
 	return rows
 }
@@ -138,19 +139,40 @@ func (e *Estimator) scan(n *logical.Scan) float64 {
 func (e *Estimator) project(n *logical.Project) {
 	for _, item := range n.Items {
 		if !item.PassesOn() {
-			e.profiles[item.Column.ID] = profile{Column: Column{Distinct: e.Distinct(item.Value, e.rows[n.Input])}, kept: 1}
+			e.describe(item.Column, e.Distinct(item.Value, e.rows[n.Input]))
 		}
 	}
 }
 
-func (e *Estimator) expand(n *logical.Expand) {
-	for i, column := range n.Columns {
-		distinct := float64(len(n.Rows))
-		for _, row := range n.Rows {
-			distinct = max(distinct, e.Distinct(row[i], e.rows[n.Input]))
+// stack describes columns that take, for each of some input rows, the values of each list.
+func (e *Estimator) stack(columns []*expr.Column, lists [][]expr.Expr, rows float64) {
+	for i, column := range columns {
+		distinct := 0.0
+		for k, list := range lists {
+			if k == 0 || !expr.Equal(list[i], lists[k-1][i]) {
+				distinct += e.Distinct(list[i], rows)
+			}
 		}
-		e.profiles[column.ID] = profile{Column: Column{Distinct: distinct}, kept: 1}
+		e.describe(column, distinct)
 	}
+}
+
+func (e *Estimator) union(columns []*expr.Column, inputs ...logical.Node) (rows float64) {
+	distinct := make([]float64, len(columns))
+	for _, input := range inputs {
+		rows += e.Rows(input)
+		for i, column := range input.Output() {
+			distinct[i] += e.Distinct(column, e.rows[input])
+		}
+	}
+	for i, column := range columns {
+		e.describe(column, distinct[i])
+	}
+	return rows
+}
+
+func (e *Estimator) describe(computed *expr.Column, distinct float64) {
+	e.profiles[computed.ID] = profile{Column: Column{Distinct: Clamp(distinct)}, kept: 1}
 }
 
 // Distinct is how many values an expression takes over some number of rows.
@@ -178,7 +200,7 @@ func (e *Estimator) Groups(keys []*expr.Column, rows float64) float64 {
 		// Columns of one table combine in no more ways than it has rows.
 		if p := e.profiles[key.ID]; p.source != nil {
 			before := max(perTable[p.source], 1)
-			perTable[p.source] = min(before*distinct, p.sourceRows)
+			perTable[p.source] = min(before*distinct, p.keptRows)
 			distinct = perTable[p.source] / before
 		}
 		groups = min(groups*distinct, rows)

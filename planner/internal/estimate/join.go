@@ -5,6 +5,9 @@ import (
 	"github.com/troupe-db/troupe/planner/logical"
 )
 
+// leastUnmatched is the share of rows taken to have no match, where a query cares about those.
+const leastUnmatched = 0.2
+
 // Key describes one side of an equality in a join.
 type Key struct {
 	// Distinct counts its values among the rows of its own input.
@@ -40,7 +43,6 @@ func (m Match) Rows(kind logical.JoinKind, left, right float64) float64 {
 	pairs := left * right / values * m.Rest
 	// The side with fewer values is taken to have only values that the other has.
 	matched := min(left*min(1, m.rightValues(right)/values), pairs)
-	const leastUnmatched = 0.2
 	switch kind {
 	case logical.LeftJoin:
 		return max(pairs, left)
@@ -108,7 +110,20 @@ func (e *Estimator) MatchOf(join *logical.Join, leftRows float64) Match {
 		}
 	}
 	match.Rest = e.Selectivity(rest)
+	if join.Kind == logical.LeftJoin || join.Kind == logical.FullJoin {
+		e.padWithNulls(join.Right.Output())
+	}
 	return match
+}
+
+// padWithNulls notes that an outer join leaves some columns NULL in its unmatched rows.
+func (e *Estimator) padWithNulls(columns []*expr.Column) {
+	for _, column := range columns {
+		if p, known := e.profiles[column.ID]; known {
+			p.Nulls = max(p.Nulls, leastUnmatched*p.sourceRows)
+			e.profiles[column.ID] = p
+		}
+	}
 }
 
 func (e *Estimator) join(n *logical.Join) float64 {

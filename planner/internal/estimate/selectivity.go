@@ -30,8 +30,14 @@ func (e *Estimator) Selectivity(conditions []expr.Expr) float64 {
 	return share
 }
 
-// narrow notes how many of their columns' values some conditions leave.
-func (e *Estimator) narrow(conditions []expr.Expr) {
+// narrow notes how many of their values some columns have left after a filter.
+func (e *Estimator) narrow(conditions []expr.Expr, columns []*expr.Column, rows float64) {
+	for _, column := range columns {
+		if p, known := e.profiles[column.ID]; known {
+			p.kept, p.keptRows = min(p.kept, rows/p.Distinct), min(p.keptRows, rows)
+			e.profiles[column.ID] = p
+		}
+	}
 	byColumn, _ := comparisonsByColumn(conditions)
 	for _, comparisons := range byColumn {
 		id := comparisons[0].Column.ID

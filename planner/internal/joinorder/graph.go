@@ -224,6 +224,10 @@ func (g *graph) merge(into, from int) int {
 // spans reports whether a class has a member on each side of a join.
 func (c *class) spans(left, right set) bool { return c.relations&left != 0 && c.relations&right != 0 }
 
+// simple reports whether a class has one member in each of its relations, so that
+// those on one side of a join have all been equated below it.
+func (c *class) simple() bool { return len(c.members) == c.relations.size() }
+
 // in returns the best member among some relations, which must hold one.
 func (c *class) in(relations set) *member {
 	return &c.members[slices.IndexFunc(c.members, func(m member) bool { return relations.holds(m.relation) })]

@@ -22,7 +22,7 @@ func Choose(node logical.Node, estimator *estimate.Estimator) logical.Node {
 		}
 		return node
 	}
-	g.collect(node)
+	g.collect(chain(node))
 	g.classify()
 	best := g.exhaustive()
 	if best == nil {
@@ -170,12 +170,12 @@ func (g *graph) build(o *order) logical.Node {
 }
 
 // conditionsAt returns the predicates that are due at a join, and an equality for
-// each class that spans it without one.
+// each class that spans it without one. Of a simple class one equality is enough.
 func (g *graph) conditionsAt(left, right set) []expr.Expr {
 	var conditions []expr.Expr
 	var covered []int
 	for _, p := range g.predicates {
-		if p.dueAt(left, right) {
+		if p.dueAt(left, right) && (p.class < 0 || !slices.Contains(covered, p.class) || !g.classes[p.class].simple()) {
 			conditions, covered = append(conditions, p.condition), append(covered, p.class)
 		}
 	}
@@ -183,10 +183,7 @@ func (g *graph) conditionsAt(left, right set) []expr.Expr {
 		if !c.spans(left, right) || slices.Contains(covered, i) {
 			continue
 		}
-		// An implied equality only saves work, so one that cannot be typed is left out.
-		if implied, err := expr.NewCall(expr.OpEqual, c.in(left).value, c.in(right).value); err == nil {
-			conditions = append(conditions, implied)
-		}
+		conditions = append(conditions, logical.Equate(c.in(left).value, c.in(right).value))
 	}
 	return conditions
 }

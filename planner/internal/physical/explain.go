@@ -14,7 +14,9 @@ import (
 // Explain describes the plan in lines of text: each stage in the order in which
 // they start, with each operator above its inputs, and then whether rows move.
 func (p *Plan) Explain() []string {
-	return p.explain(func(s *step) string { return "~" + humanize.Commaf(math.Round(s.rows)) + " rows" })
+	return p.explain(func(s *step) string {
+		return "~" + humanize.Commaf(math.Round(s.rows)) + " row" + when(math.Round(s.rows) != 1, "s")
+	})
 }
 
 // ExplainAnalyze is Explain with what each operator did in one execution.

@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -52,13 +53,8 @@ func (b *builder) join(n *logical.Join, needed logical.ColumnSet) *step {
 	for _, condition := range n.Conditions() {
 		j.addCondition(condition)
 	}
-	best := method{cost: math.Inf(1)}
-	for _, m := range slices.Concat(j.hashMethods(), j.lookupMethods()) {
-		if best.build == nil || m.cost < best.cost {
-			best = m
-		}
-	}
-	return best.build()
+	methods := slices.Concat(j.hashMethods(), j.lookupMethods(), j.thinnedMethods(), j.siftedMethods(n))
+	return slices.MinFunc(methods, func(a, b method) int { return cmp.Compare(a.cost, b.cost) }).build()
 }
 
 func (j *joining) addCondition(condition expr.Expr) {
@@ -144,6 +140,8 @@ func (j *joining) hashMethods() []method {
 	}
 	return methods
 }
+
+func (s side) keyColumns() []*expr.Column { return (&logical.Project{Items: s.keys}).Output() }
 
 func (s side) scanCost() float64 {
 	if s.table == nil {

@@ -27,7 +27,7 @@ func (j *joining) lookupMethods() []method {
 	case j.options.KeepJoinSides:
 	case j.kind == logical.InnerJoin:
 		methods = append(methods, j.mirrored().lookupsInRight()...)
-	case j.kind == logical.SemiJoin && len(j.rest) == 0 && j.left.table != nil:
+	case j.kind == logical.SemiJoin && len(j.rest) == 0 && len(j.equalities) > 0 && j.left.table != nil:
 		methods = append(methods, j.semiAsInner()...)
 	}
 	return methods
@@ -37,26 +37,22 @@ func (j *joining) lookupMethods() []method {
 // repeats, no left row can match twice, and the join is an inner one.
 func (j *joining) semiAsInner() []method {
 	inner := j.mirrored()
-	inner.kind, inner.left.keys, inner.equalities = logical.InnerJoin, nil, nil
-	var keys []*expr.Column
-	for i, key := range j.right.keys {
-		equality, err := expr.NewCall(expr.OpEqual, key.Column, j.left.keys[i].Value)
-		if err != nil || j.nullsMatch[i] {
+	inner.kind, inner.equalities = logical.InnerJoin, nil
+	keys := j.right.keyColumns()
+	for i, key := range keys {
+		if j.nullsMatch[i] {
 			return nil
 		}
-		keys, inner.equalities = append(keys, key.Column), append(inner.equalities, equality)
+		inner.equalities = append(inner.equalities, logical.Equate(j.left.keys[i].Value, key))
 	}
 	inner.left.keys, keys = logical.PassOn(keys), logical.Unique(keys)
 	rows := j.together(j.right.extend(j.right.keys), keys)
 	inner.left.step = rows.group(keys, nil, j.estimator.Groups(keys, rows.rows), false)
-	methods := inner.lookupsInRight()
-	for i := range methods {
-		methods[i].cost += j.right.scanCost() + rows.rows*buildCost
-		if rows.source != nil {
-			methods[i].cost += stageCost + rows.rows*gatherCost
-		}
+	cost := j.right.scanCost() + rows.rows*buildCost
+	if !j.right.spread.keepsTogether(keys) {
+		cost += j.right.costOf(move{kind: gather})
 	}
-	return methods
+	return surcharged(inner.lookupsInRight(), cost)
 }
 
 func (j *joining) lookupsInRight() []method {

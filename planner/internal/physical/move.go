@@ -47,14 +47,28 @@ func (s side) costOf(m move) float64 {
 	case m.kind == stay:
 		return 0
 	case m.kind == broadcast:
-		return 2*stageCost + s.rows*broadcastCost*typicalNodes
+		return 2*stageCost + s.volume()*broadcastCost*typicalNodes
 	case m.kind == repartition:
-		return 2*stageCost + s.rows*repartitionCost
+		return 2*stageCost + s.volume()*repartitionCost
 	case place.kind == reducer:
 		return 0
 	default:
-		return stageCost + s.rows*gatherCost
+		return stageCost + s.volume()*gatherCost
 	}
+}
+
+// volume is a side's size in typical rows, which have four numbers or one string.
+func (s side) volume() float64 {
+	const overhead, perNumber, perString = 0.5, 0.125, 0.5
+	width := overhead
+	for _, column := range s.columns {
+		if column.Typ.Kind.IsBytes() {
+			width += perString
+		} else {
+			width += perNumber
+		}
+	}
+	return s.rows * width
 }
 
 // perform computes a side's keys and moves it.

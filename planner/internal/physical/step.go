@@ -23,6 +23,8 @@ type step struct {
 	sorted bool
 	// table is set for a scan, which a join may turn into lookups.
 	table *tableScan
+	// items is set for a Project.
+	items []logical.Item
 	// source is set for a Receive.
 	source *stage
 }
@@ -113,11 +115,31 @@ func (s *step) project(items []logical.Item) *step {
 	if unchanged {
 		return s
 	}
+	if picked, ok := s.pick(items); ok {
+		return s.inputs[0].project(picked).at(s.spread)
+	}
 	project := &messages.Operator_Project{Expressions: s.columns.encodeAll(values)}
 	projected := s.then(&messages.Operator{Kind: &messages.Operator_Project_{Project: project}}, columns, s.rows,
 		func() string { return "Project " + list(items, describeItem) })
-	projected.sorted = s.sorted
+	projected.sorted, projected.items = s.sorted, items
 	return projected
+}
+
+// pick restates items that only select from a Project as items over its input.
+func (s *step) pick(items []logical.Item) ([]logical.Item, bool) {
+	if s.items == nil {
+		return nil, false
+	}
+	var picked []logical.Item
+	var seen logical.ColumnSet
+	for _, item := range items {
+		if !item.PassesOn() || seen.Has(item.Column.ID) {
+			return nil, false
+		}
+		seen.Add(item.Column)
+		picked = append(picked, s.items[s.columns.position(item.Column.ID)])
+	}
+	return picked, true
 }
 
 // arrange returns a step that yields exactly some of its columns, in order.
