@@ -1,11 +1,17 @@
 package sql_test
 
 import (
-	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
 
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/troupe-db/troupe/planner"
 	"github.com/troupe-db/troupe/planner/sql"
 	"github.com/troupe-db/troupe/planner/sql/lex"
 	"github.com/troupe-db/troupe/schema"
@@ -17,7 +23,7 @@ var fuzzSeeds = []string{
 	`SELECT * FROM Customer FULL JOIN Invoice USE INDEX ( invoice_day ) USING ( id ) NATURAL LEFT JOIN Kiwi CROSS JOIN TABLE ( n INT = ( 1 , 2 ) ) t`,
 	`SELECT _key , _val FROM Invoice i , LATERAL ( SELECT i . id ) l ( n ) , ( VALUES ( 1 , NULL ) , ( 2.5 , X'00' ) ) v OFFSET 1 ROW FETCH NEXT 2 ROWS ONLY`,
 	`SELECT GROUPING ( day ) , COUNT ( * ) FILTER ( WHERE id IN ( ) ) , GROUP_CONCAT ( DISTINCT id ORDER BY id SEPARATOR '-' ) FROM Invoice ` +
-		`GROUP BY ROLLUP ( day , ( id , total ) ) , GROUPING SETS ( ( ) , CUBE ( customerId ) ) HAVING SUM ( total ) > ALL ( SELECT MAX ( day ) - day )`,
+		`GROUP BY ROLLUP ( day , ( id , total ) ) , GROUPING SETS ( ( ) , CUBE ( customerId ) ) HAVING SUM ( total ) > ALL ( SELECT MAX ( id ) + 1 )`,
 	`SELECT SUM ( total ) OVER ( w RANGE BETWEEN INTERVAL '1' DAY PRECEDING AND CURRENT ROW ) , LAG ( id , 1 ) OVER w FROM Invoice WINDOW w AS ( PARTITION BY id ORDER BY day )`,
 	`WITH RECURSIVE r ( n ) AS ( SELECT 1 UNION ALL SELECT n + 1.5 FROM r WHERE n < 9 ) ( SELECT n FROM r LIMIT 1 ) INTERSECT SELECT 1 MINUS VALUES ( 2 ) LIMIT 1 , 2`,
 	`SELECT CASE id WHEN 1 THEN TRIM ( BOTH 'a' FROM name ) ELSE CAST ( DATE '2031-07-09' AS VARCHAR ( 9 ) ) END FROM Customer ` +
@@ -38,51 +44,79 @@ var fuzzSeeds = []string{
 	`SET STREAMING ON BATCH_SIZE 2`,
 }
 
-// FuzzBind changes the seeds byte by byte.
 func FuzzBind(f *testing.F) {
-	check := newChecker(f)
-	for _, seed := range fuzzSeeds {
-		f.Add(seed)
-	}
-	f.Fuzz(check)
-}
-
-// FuzzBindTokens replaces, inserts and removes whole tokens, which gets much further into the binder.
-func FuzzBindTokens(f *testing.F) {
-	check, vocabulary := newChecker(f), strings.Fields(strings.Join(fuzzSeeds, " "))
-	for i := range fuzzSeeds {
-		f.Add(uint8(i), []byte{1, 2, 0, 3})
-	}
-	f.Fuzz(func(t *testing.T, seed uint8, edits []byte) {
-		tokens := strings.Fields(fuzzSeeds[int(seed)%len(fuzzSeeds)])
-		for ; len(edits) >= 4; edits = edits[4:] {
-			at, from := int(edits[0])%(len(tokens)+1), (int(edits[1])<<8|int(edits[2]))%len(vocabulary)
-			removed, added := int(edits[3]&3), int(edits[3]>>2&7)
-			tokens = slices.Replace(tokens, at, min(at+removed, len(tokens)), vocabulary[from:min(from+added, len(vocabulary))]...)
-		}
-		check(t, strings.Join(tokens, " "))
-	})
-}
-
-// newChecker returns a test that binding gives a statement or a coded error, the same with literals lifted or not.
-func newChecker(f *testing.F) func(*testing.T, string) {
 	catalog, err := define(&schema.Catalog{}, shopScript)
 	if err != nil {
 		f.Fatal(err)
 	}
-	return func(t *testing.T, script string) {
+	for _, seed := range fuzzSeeds {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, script string) {
 		for text := range lex.Split(script) {
-			normalized, err := sql.Normalize(text)
-			if err == nil {
-				context := sql.Context{Catalog: catalog, Parameters: slices.Repeat([]schema.Type{{Kind: schema.Varchar}}, normalized.Parameters)}
-				_, err = sql.Bind(text, context)
-				if _, lifted := normalized.Bind(context); err == nil && lifted != nil {
-					t.Fatalf("%q fails only when normalized: %v", text, lifted)
-				}
-			}
-			if coded, ok := errors.AsType[*schema.Error](err); err != nil && (!ok || coded.Code == schema.CodeInternal) {
-				t.Fatalf("%q: %v", text, err)
+			if err := compile(catalog, text); schema.CodeOf(err) == schema.CodeInternal {
+				t.Fatal(err)
 			}
 		}
+	})
+}
+
+// Changing whole tokens gets much further into the binder than changing bytes does.
+var _ = DescribeTable("A statement with shuffled tokens is planned or refused, never a crash",
+	func(rounds int) {
+		catalog, vocabulary := shop(""), strings.Fields(strings.Join(fuzzSeeds, " "))
+		random := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0))
+		for _, seed := range fuzzSeeds {
+			Expect(compile(catalog, seed)).To(Succeed(), seed)
+			for range rounds {
+				tokens := strings.Fields(seed)
+				for range 1 + random.IntN(2) {
+					at, from := random.IntN(len(tokens)+1), random.IntN(len(vocabulary))
+					added := vocabulary[from:min(from+random.IntN(1+random.IntN(8)), len(vocabulary))]
+					tokens = slices.Replace(tokens, at, min(at+random.IntN(3), len(tokens)), added...)
+				}
+				text := strings.Join(tokens, " ")
+				if err := compile(catalog, text); schema.CodeOf(err) == schema.CodeInternal {
+Fail(text + "\n" + err.Error())
+}
+			}
+		}
+	},
+	Entry("briefly", 300),
+	Entry("at length", Label("long"), 50_000),
+)
+
+// compile binds and plans a statement, with its literals lifted and without. A panic is an internal error.
+func compile(catalog *schema.Catalog, text string) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v\n%s", cause, debug.Stack())
+		}
+	}()
+	normalized, err := sql.Normalize(text)
+	if err != nil {
+		return err
 	}
+	context := sql.Context{Catalog: catalog, Parameters: slices.Repeat([]schema.Type{{Kind: schema.Varchar}}, normalized.Parameters)}
+	statement, err := sql.Bind(text, context)
+	if err != nil {
+		return err
+	}
+	if _, err := normalized.Bind(context); err != nil {
+		return fmt.Errorf("only with its literals lifted: %s", err.Error())
+	}
+	return plan(statement)
+}
+
+func plan(statement sql.Statement) (err error) {
+	options := planner.Options{Partitions: 4}
+	switch statement := statement.(type) {
+	case *sql.Explain:
+		err = plan(statement.Statement)
+	case *sql.Query:
+		_, err = planner.Plan(statement.Plan, options)
+	case *sql.Write:
+		_, err = planner.Plan(statement.Plan, options)
+	}
+	return err
 }

@@ -67,7 +67,7 @@ func (a *adapter) table() {
 		if first := a.Peek(); !a.tableAlias() {
 			a.emitName(a.invent(lex.QuotedName, "", first))
 		}
-	case a.Sees("(") && a.queryAhead(0):
+	case a.queryAhead(0):
 		a.parenthesized(a.query)
 		a.tableAlias()
 	case a.Sees("("):

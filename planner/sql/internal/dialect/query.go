@@ -10,9 +10,12 @@ import (
 // afterQuery holds the keys that show a pair of parentheses before them to be part of a longer query.
 var afterQuery = words("UNION INTERSECT EXCEPT MINUS ORDER LIMIT OFFSET FETCH )")
 
-// queryAhead reports whether the parenthesis that lies a distance ahead holds a
+// queryAhead reports whether a parenthesis lies a distance ahead and holds a
 // query. In ((SELECT 1) UNION SELECT 2) it does, in ((SELECT 1) + 2) it does not.
 func (a *adapter) queryAhead(distance int) bool {
+	if a.Ahead(distance).Key != "(" {
+		return false
+	}
 	opening := a.Index() + distance
 	for range schema.MaxNesting {
 		opening++
