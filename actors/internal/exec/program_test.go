@@ -1,0 +1,129 @@
+package exec_test
+
+import (
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/troupe-db/troupe/actors/internal/exec"
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/schema"
+)
+
+func (w *world) project(input *messages.Operator, e expr.Expr) *messages.Operator {
+	project := &messages.Operator_Project{Expressions: []*messages.Expr{wire(e)}}
+	return w.operator(&messages.Operator{Kind: &messages.Operator_Project_{Project: project}}, []schema.Type{e.Type()}, input)
+}
+
+// emitter is a host that hands its output to a function.
+type emitter struct {
+	*world
+	emit func(*schema.Batch) error
+}
+
+func (e emitter) Emit(batch *schema.Batch) error { return e.emit(batch) }
+
+var _ = Describe("a program", func() {
+	var w *world
+	BeforeEach(func() { w = newWorld() })
+
+	runInto := func(root *messages.Operator, emit func(*schema.Batch) error) error {
+		return w.compile(root, messages.Stage_SITE_REDUCER).Run(&exec.Task{Host: emitter{w, emit}, Query: exec.NewMemory(ample, "").NewQuery(ample)})
+	}
+
+	// cycle counts from 0 to 2, again and again.
+	cycle := func(distinct bool) *messages.Operator {
+		types := []schema.Type{bigint}
+		recursion := w.operator(&messages.Operator{Kind: &messages.Operator_Recursion_{Recursion: &messages.Operator_Recursion{Distinct: distinct}}}, types)
+		last := w.operator(&messages.Operator{Kind: &messages.Operator_WorkTable_{WorkTable: &messages.Operator_WorkTable{Recursion: recursion.GetId()}}}, types)
+		recursion.Inputs = []*messages.Operator{
+			w.receive([]schema.Row{ints(0)}, bigint),
+			w.project(last, call(expr.OpModulo, call(expr.OpAdd, column(0, bigint), number(1)), number(3))),
+		}
+		return recursion
+	}
+
+	It("ends a recursive UNION when a round finds nothing new", func() {
+		expectRows(w.run(cycle(true), ample), []schema.Row{ints(0), ints(1), ints(2)})
+	})
+
+	It("ends an endless recursion at a limit", func() {
+		expectRows(w.run(w.limit(cycle(false), number(2), number(2)), ample), []schema.Row{ints(2), ints(0)})
+	})
+
+	It("unnests lists side by side", func() {
+		list := func(values ...int) *messages.Expr { return wire(expr.Constant(schema.ListValue(ints(values...)))) }
+		unnest := &messages.Operator_Unnest{Lists: []*messages.Expr{list(4, 5), list(6)}}
+		root := w.operator(&messages.Operator{Kind: &messages.Operator_Unnest_{Unnest: unnest}}, []schema.Type{bigint, bigint, varchar}, w.receive([]schema.Row{ints(1)}, bigint))
+		expectRows(w.run(root, ample), []schema.Row{append(ints(1, 4), schema.StringValue("6")), append(ints(1, 5), schema.Value{})})
+	})
+
+	It("stops without failure when the host has enough", func() {
+		Expect(runInto(cycle(false), func(*schema.Batch) error { return exec.ErrEnough })).To(Succeed())
+	})
+
+	It("turns a panic into an error", func() {
+		Expect(runInto(cycle(false), func(*schema.Batch) error { panic("a bug") })).To(MatchError(schema.CodeInternal))
+	})
+
+	It("cuts short a batch whose rows share one long string", func() {
+		long, largest := expr.Constant(schema.StringValue(strings.Repeat("x", 400_000))), 0
+		Expect(runInto(w.project(w.receive(w.rows(100, 1), bigint), long), func(batch *schema.Batch) error {
+			largest = max(largest, batch.Len)
+			return nil
+		})).To(Succeed())
+		Expect(largest).To(Equal(2))
+	})
+
+	It("reports each operator's figures", func() {
+		input := w.receive(w.rows(5000, 5000, bigint), bigint, bigint)
+		sort := w.sort(input, sortKeys{{Column: 1}}, nil)
+		root, figures := w.limit(sort, number(3), nil), map[uint32]*messages.OperatorProfile{}
+		query := exec.NewMemory(scarce, GinkgoT().TempDir()).NewQuery(scarce)
+		defer query.Close()
+		Expect(w.compile(root, messages.Stage_SITE_REDUCER).Run(&exec.Task{
+			Host: w, Query: query, Profile: func(p *messages.OperatorProfile) { figures[p.GetOperator()] = p },
+		})).To(Succeed())
+		Expect(figures[root.GetId()].GetRows()).To(BeEquivalentTo(3))
+		Expect(figures[input.GetId()].GetRows()).To(BeEquivalentTo(5000))
+		Expect(figures[input.GetId()].GetMovedBytes()).To(BeNumerically(">", 5000))
+		Expect(figures[sort.GetId()].GetSpilledBytes()).To(BeEquivalentTo(query.SpilledBytes()))
+		Expect(figures[sort.GetId()].GetNanoseconds()).NotTo(BeZero())
+	})
+})
+
+var _ = Describe("a router", func() {
+	It("sends each row, through spools, to the partition that would own it", func() {
+		const partitions = 7
+		w := newWorld()
+		rows, query := w.rows(5000, 900, varchar), exec.NewMemory(scarce, GinkgoT().TempDir()).NewQuery(scarce)
+		defer query.Close()
+		var spools []*exec.Spool
+		for range partitions {
+			spools = append(spools, query.NewSpool())
+		}
+		router := exec.NewRouter([]uint32{1}, partitions, func(partition int, batch *schema.Batch) error { return spools[partition].Append(batch) })
+		w.receive(rows, bigint, varchar)
+		for _, batch := range w.inputs[0] {
+			Expect(router.Consume(batch)).To(Succeed())
+		}
+		Expect(router.Flush()).To(Succeed())
+		Expect(query.SpilledBytes()).To(BeNumerically(">", 0))
+
+		expected := make([][]schema.Row, partitions)
+		for _, row := range rows {
+			owner := schema.PartitionOfHash(schema.HashValues(row[1:]), partitions)
+			expected[owner] = append(expected[owner], row)
+		}
+		for partition, spool := range spools {
+			w.output = nil
+			reader := spool.Reader()
+			for batch := must(reader.Next()); batch != nil; batch = must(reader.Next()) {
+				Expect(w.Emit(batch)).To(Succeed())
+			}
+			expectRows(w.output, expected[partition])
+		}
+	})
+})
