@@ -239,7 +239,7 @@ var File_admin_proto protoreflect.FileDescriptor
 
 const file_admin_proto_rawDesc = "" +
 	"\n" +
-	"\vadmin.proto\x12\x06troupe\x1a\rcluster.proto\x1a\fvalues.proto\"\x1f\n" +
+	"\vadmin.proto\x12\x06troupe\x1a\x11cluster_map.proto\x1a\fvalues.proto\"\x1f\n" +
 	"\rStatusRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\"6\n" +
 	"\fDrainRequest\x12\x0e\n" +
@@ -290,7 +290,7 @@ func file_admin_proto_init() {
 	if File_admin_proto != nil {
 		return
 	}
-	file_cluster_proto_init()
+	file_cluster_map_proto_init()
 	file_values_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

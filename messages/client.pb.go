@@ -1100,7 +1100,7 @@ var File_client_proto protoreflect.FileDescriptor
 
 const file_client_proto_rawDesc = "" +
 	"\n" +
-	"\fclient.proto\x12\x06troupe\x1a\rcluster.proto\x1a\fvalues.proto\"\xf1\x03\n" +
+	"\fclient.proto\x12\x06troupe\x1a\x11cluster_map.proto\x1a\fvalues.proto\"\xf1\x03\n" +
 	"\n" +
 	"KeyRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12:\n" +
@@ -1251,7 +1251,7 @@ func file_client_proto_init() {
 	if File_client_proto != nil {
 		return
 	}
-	file_cluster_proto_init()
+	file_cluster_map_proto_init()
 	file_values_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

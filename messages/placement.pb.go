@@ -1091,7 +1091,7 @@ var File_placement_proto protoreflect.FileDescriptor
 
 const file_placement_proto_rawDesc = "" +
 	"\n" +
-	"\x0fplacement.proto\x12\x06troupe\x1a\rcluster.proto\x1a\rreplica.proto\x1a\fvalues.proto\"\x8d\v\n" +
+	"\x0fplacement.proto\x12\x06troupe\x1a\x11cluster_map.proto\x1a\rreplica.proto\x1a\fvalues.proto\"\x8d\v\n" +
 	"\aCommand\x12*\n" +
 	"\x04join\x18\x01 \x01(\v2\x14.troupe.Command.JoinH\x00R\x04join\x12-\n" +
 	"\x05renew\x18\x02 \x01(\v2\x15.troupe.Command.RenewH\x00R\x05renew\x120\n" +
@@ -1239,7 +1239,7 @@ func file_placement_proto_init() {
 	if File_placement_proto != nil {
 		return
 	}
-	file_cluster_proto_init()
+	file_cluster_map_proto_init()
 	file_replica_proto_init()
 	file_values_proto_init()
 	file_placement_proto_msgTypes[0].OneofWrappers = []any{
