@@ -103,8 +103,12 @@ func columnNeverNull(node Node, column *expr.Column) bool {
 // the same rows, in whatever order they come.
 func Repeatable(node Node) bool {
 	switch n := node.(type) {
-	case *Limit, *Window:
+	case *Limit:
 		return false
+	case *Window:
+		if slices.ContainsFunc(n.Calls, func(call WindowCall) bool { return !call.SeesPeers() || dependsOnOrder(call.Call) }) {
+			return false
+		}
 	case *Aggregate:
 		if slices.ContainsFunc(n.Calls, func(call AggregateCall) bool { return dependsOnOrder(call.Call) }) {
 			return false
@@ -115,7 +119,7 @@ func Repeatable(node Node) bool {
 
 func dependsOnOrder(call *expr.Aggregate) bool {
 	switch call.Func {
-	case expr.Count, expr.Min, expr.Max:
+	case expr.Count, expr.Min, expr.Max, expr.Rank, expr.DenseRank, expr.PercentRank, expr.CumeDist:
 		return false
 	case expr.Sum, expr.Avg:
 		return call.Typ.Kind.IsFloat()

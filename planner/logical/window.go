@@ -18,6 +18,18 @@ type WindowCall struct {
 	Frame  Frame
 }
 
+// SeesPeers reports whether the call treats rows that tie in the window's order as one group.
+func (c WindowCall) SeesPeers() bool {
+	switch c.Call.Func {
+	case expr.Rank, expr.DenseRank, expr.PercentRank, expr.CumeDist:
+		return true
+	case expr.RowNumber, expr.Ntile, expr.Lag, expr.Lead:
+		return false
+	default:
+		return c.Frame.Unit != RowsFrame
+	}
+}
+
 // Frame is the rows of its partition that a row's call sees. The zero Frame is
 // the whole partition; SQL's default has End at CurrentRow.
 type Frame struct {

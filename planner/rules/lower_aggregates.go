@@ -206,7 +206,7 @@ func (r *rewriter) aggregateTwice(n *logical.Aggregate, groups [][]*expr.Aggrega
 		}
 		finished := r.columns.Like(call.Column)
 		first.Calls = append(first.Calls, logical.AggregateCall{Column: finished, Call: call.Call})
-		n.Calls[i] = r.aggregate(expr.AnyValue, finished)
+		n.Calls[i] = r.aggregate(expr.Min, finished) // It is over one value.
 		n.Calls[i].Call.Filter = r.call(expr.OpEqual, which, number(len(groups)))
 		result.Items[len(n.Keys)+i].Value = r.orEmptyGroup(n.Calls[i].Column, call.Call)
 	}

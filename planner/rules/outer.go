@@ -3,7 +3,6 @@ package rules
 import (
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/logical"
-	"github.com/troupe-db/troupe/schema"
 )
 
 // outer is the rows for which subqueries are evaluated. It grows by one join
@@ -63,42 +62,4 @@ func (o *outer) domain(columns []*expr.Column) (logical.Node, logical.Renaming) 
 		carriers[column.ID] = fresh.Column(column)
 	}
 	return distinct(rows, carriers.Columns(columns)), carriers
-}
-
-// maxRepeatedNodes is the size of the largest tree that is run twice rather than
-// stored. Were all copied, nested subqueries would double the plan at each level.
-const maxRepeatedNodes = 48
-
-// fork returns a second tree, with fresh columns, that yields the same rows as
-// the one at a place. It may replace that one with a reader of a shared source.
-func (r *rewriter) fork(place *logical.Node) (logical.Node, logical.Renaming) {
-	size, repeatable := 0, true
-	logical.Walk(*place, func(n logical.Node) {
-		size++
-		repeatable = repeatable && logical.Repeatable(n)
-	})
-	switch {
-	case repeatable && size <= maxRepeatedNodes:
-	case logical.Closed(*place):
-		columns := logical.Unique((*place).Output())
-		source, fresh := r.clone(*place)
-		shared := &logical.Query{Root: only(source, fresh.Columns(columns)), Columns: r.columns}
-		r.shared = append(r.shared, shared)
-		*place = &logical.Shared{Source: shared, Columns: columns}
-	case !repeatable:
-		r.refuse("a subquery correlated with rows that are themselves both correlated and limited, windowed or random")
-	}
-	return r.clone(*place)
-}
-
-// clone copies a tree, within the statement's budget.
-func (r *rewriter) clone(n logical.Node) (logical.Node, logical.Renaming) {
-	logical.Walk(n, func(logical.Node) { r.spend(1) })
-	return r.columns.Clone(n)
-}
-
-func (r *rewriter) spend(steps int) {
-	if r.steps += steps; r.steps > schema.MaxUnnestingSteps && r.err == nil {
-		r.err = schema.Errorf(schema.CodeLimit, "unnesting the subqueries exceeds the limit of %d steps", schema.MaxUnnestingSteps)
-	}
 }

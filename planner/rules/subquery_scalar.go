@@ -22,7 +22,7 @@ func (o *outer) scalar(plan logical.Node, how use) expr.Expr {
 // countedScalar counts the subquery's rows, since a second one is an error. The
 // check waits until an outer row asks for the value, unless all of them will.
 func (o *outer) countedScalar(plan logical.Node, column *expr.Column, how use) expr.Expr {
-	count, first := o.aggregate(expr.Count), o.aggregate(expr.AnyValue, column)
+	count, first := o.aggregate(expr.Count), o.aggregate(expr.Min, column)
 	total := &logical.Aggregate{Input: plan, Calls: []logical.AggregateCall{count, first}}
 	value := o.call(expr.OpSingleRow, count.Column, first.Column)
 	if how.guarded || len(logical.OuterColumns(plan)) > 0 {

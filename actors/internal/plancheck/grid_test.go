@@ -1,0 +1,177 @@
+package plancheck_test
+
+import (
+	"slices"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/troupe-db/troupe/actors/internal/exec"
+	"github.com/troupe-db/troupe/actors/internal/store"
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/sql"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// grid is partitions without actors. It runs a plan one stage and one partition at a time.
+type grid struct {
+	catalog    *schema.Catalog
+	partitions int
+	// stores has one for each partition, and then the replicated one.
+	stores []*store.Store
+}
+
+// inReducer stands for the reducer where a partition's number is expected.
+const inReducer = -1
+
+func newGrid(partitions int) *grid {
+	g := &grid{catalog: &schema.Catalog{}, partitions: partitions}
+	for range partitions + 1 {
+		g.stores = append(g.stores, store.New(func() bool { return false }))
+	}
+	return g
+}
+
+func (g *grid) define(text string) {
+	statement, err := sql.Bind(text, sql.Context{Catalog: g.catalog})
+	Expect(err).NotTo(HaveOccurred())
+	edit := statement.(*sql.Define).Edit
+	for i := range edit.Tables[0].Indexes {
+		edit.Tables[0].Indexes[i].Building = false
+	}
+	g.catalog, err = g.catalog.Apply(edit)
+	Expect(err).NotTo(HaveOccurred())
+}
+
+func (g *grid) load(name string, rows []schema.Row) {
+	table := g.catalog.TableNamed(schema.PublicSchema, name)
+	for _, s := range g.stores {
+		s.Define(table)
+	}
+	for _, row := range rows {
+		g.stores[table.Partition(row, g.partitions)].Table(table.ID).Put(row, 1)
+	}
+}
+
+// execution is one run of a plan.
+type execution struct {
+	*grid
+	plan *messages.Plan
+	// delivered has the output of each stage: for each partition if it is repartitioned, or else all under 0.
+	delivered []map[int][]*schema.Batch
+	stage     *messages.Stage
+	partition int
+}
+
+func (g *grid) run(plan *messages.Plan) ([]schema.Row, error) {
+	const ample = 1 << 30
+	query := exec.NewMemory(ample, "").NewQuery(ample)
+	defer query.Close()
+	e := &execution{grid: g, plan: plan}
+	for i, stage := range plan.Stages {
+		program, err := exec.Compile(plan, i, g.catalog)
+		if err != nil {
+			return nil, err
+		}
+		e.stage, e.delivered = stage, append(e.delivered, map[int][]*schema.Batch{})
+		for _, e.partition = range g.sitesOf(stage) {
+			if err := program.Run(&exec.Task{Host: e, Query: query, Env: &expr.Env{}}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	Expect(g.sitesOf(e.stage)).To(HaveLen(1), "the last stage must run in one place")
+	var rows []schema.Row
+	for _, batch := range e.delivered[len(e.delivered)-1][0] {
+		for i := range batch.Len {
+			rows = append(rows, batch.Row(i, nil))
+		}
+	}
+	return rows, nil
+}
+
+func (g *grid) sitesOf(stage *messages.Stage) (sites []int) {
+	switch stage.Site {
+	case messages.Stage_SITE_REDUCER:
+		return []int{inReducer}
+	case messages.Stage_SITE_ANY_PARTITION:
+		return []int{g.partitions - 1}
+	}
+	for partition := range g.partitions {
+		picked := func(pick *messages.Pick) bool { return g.partitionOf(pick) == partition }
+		if stage.Site == messages.Stage_SITE_ALL_PARTITIONS || slices.ContainsFunc(stage.Picks, picked) {
+			sites = append(sites, partition)
+		}
+	}
+	return sites
+}
+
+func (g *grid) partitionOf(pick *messages.Pick) int {
+	constants, err := expr.FromProtos(pick.Values)
+	Expect(err).NotTo(HaveOccurred())
+	values := make([]schema.Value, len(constants))
+	for i, constant := range constants {
+		values[i], err = expr.Evaluate(constant, &expr.Env{})
+		Expect(err).NotTo(HaveOccurred())
+	}
+	return schema.PartitionOfHash(schema.HashValues(values), g.partitions)
+}
+
+func (e *execution) View(table *schema.Table) store.View {
+	Expect(e.partition).NotTo(Equal(inReducer), "the reducer has no tables")
+	if table.Replicated {
+		return store.View{Store: e.stores[e.partitions], At: schema.Latest}
+	}
+	return store.View{Store: e.stores[e.partition], At: schema.Latest}
+}
+
+func (e *execution) SystemView(name string) (*schema.Table, []schema.Row, error) {
+	return nil, nil, schema.Errorf(schema.CodeUnknownTable, "there is no view %s", name)
+}
+
+func (e *execution) Input(stage int) exec.Source {
+	switch delivered := e.delivered[stage]; e.plan.Stages[stage].Delivery {
+	case messages.Stage_DELIVERY_REPARTITION:
+		Expect(e.partition).NotTo(Equal(inReducer), "the reducer is no partition")
+		return &batches{delivered[e.partition]}
+	case messages.Stage_DELIVERY_GATHER:
+		Expect(e.partition).To(Equal(inReducer), "only the reducer gathers")
+		Expect(e.plan.Stages[stage].Site).NotTo(Equal(messages.Stage_SITE_REDUCER))
+		defer clear(delivered) // A stream is read once.
+		return &batches{delivered[0]}
+	default:
+		return &batches{delivered[0]}
+	}
+}
+
+func (e *execution) Emit(batch *schema.Batch) error {
+	delivered := e.delivered[len(e.delivered)-1]
+	deliver := func(partition int, batch *schema.Batch) error {
+		delivered[partition] = append(delivered[partition], batch.Clone())
+		return nil
+	}
+	if e.stage.Delivery != messages.Stage_DELIVERY_REPARTITION {
+		return deliver(0, batch)
+	}
+	router := exec.NewRouter(e.stage.PartitionBy, e.partitions, deliver)
+	if err := router.Consume(batch); err != nil {
+		return err
+	}
+	return router.Flush()
+}
+
+func (e *execution) Checkpoint() error { return nil }
+
+func (e *execution) Await(done <-chan struct{}) error {
+	Expect(done).To(BeClosed(), "no other run is under way")
+	return nil
+}
+
+type batches struct{ rest []*schema.Batch }
+
+func (b *batches) Next() (next *schema.Batch, err error) {
+	if len(b.rest) > 0 {
+		next, b.rest = b.rest[0], b.rest[1:]
+	}
+	return next, nil
+}
