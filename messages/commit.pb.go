@@ -1555,11 +1555,10 @@ type TxRead struct {
 	TableVersion uint64                 `protobuf:"varint,4,opt,name=table_version,json=tableVersion,proto3" json:"table_version,omitempty"`
 	// Packed keys, joined.
 	Keys []byte `protobuf:"bytes,5,opt,name=keys,proto3" json:"keys,omitempty"`
-	// The rows must still be the latest at this time.
-	NotBefore uint64 `protobuf:"varint,6,opt,name=not_before,json=notBefore,proto3" json:"not_before,omitempty"`
 	// If set, the keys are first locked for this transaction.
-	LockFor       *Transaction `protobuf:"bytes,7,opt,name=lock_for,json=lockFor,proto3" json:"lock_for,omitempty"`
-	Holding       bool         `protobuf:"varint,8,opt,name=holding,proto3" json:"holding,omitempty"`
+	LockFor *Transaction `protobuf:"bytes,6,opt,name=lock_for,json=lockFor,proto3" json:"lock_for,omitempty"`
+	// The transaction holds locks already.
+	Holding       bool `protobuf:"varint,7,opt,name=holding,proto3" json:"holding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1627,13 +1626,6 @@ func (x *TxRead) GetKeys() []byte {
 		return x.Keys
 	}
 	return nil
-}
-
-func (x *TxRead) GetNotBefore() uint64 {
-	if x != nil {
-		return x.NotBefore
-	}
-	return 0
 }
 
 func (x *TxRead) GetLockFor() *Transaction {
@@ -2030,17 +2022,15 @@ const file_commit_proto_rawDesc = "" +
 	"Backfilled\x12\x1c\n" +
 	"\tpartition\x18\x01 \x01(\rR\tpartition\x12\x14\n" +
 	"\x05batch\x18\x02 \x01(\x04R\x05batch\x12#\n" +
-	"\x05error\x18\x03 \x01(\v2\r.troupe.ErrorR\x05error\"\xee\x01\n" +
+	"\x05error\x18\x03 \x01(\v2\r.troupe.ErrorR\x05error\"\xcf\x01\n" +
 	"\x06TxRead\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x1c\n" +
 	"\tpartition\x18\x02 \x01(\rR\tpartition\x12\x14\n" +
 	"\x05table\x18\x03 \x01(\rR\x05table\x12#\n" +
 	"\rtable_version\x18\x04 \x01(\x04R\ftableVersion\x12\x12\n" +
-	"\x04keys\x18\x05 \x01(\fR\x04keys\x12\x1d\n" +
-	"\n" +
-	"not_before\x18\x06 \x01(\x04R\tnotBefore\x12.\n" +
-	"\block_for\x18\a \x01(\v2\x13.troupe.TransactionR\alockFor\x12\x18\n" +
-	"\aholding\x18\b \x01(\bR\aholding\"\xa6\x01\n" +
+	"\x04keys\x18\x05 \x01(\fR\x04keys\x12.\n" +
+	"\block_for\x18\x06 \x01(\v2\x13.troupe.TransactionR\alockFor\x12\x18\n" +
+	"\aholding\x18\a \x01(\bR\aholding\"\xa6\x01\n" +
 	"\vTxReadReply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12#\n" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x12\n" +

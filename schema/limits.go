@@ -38,6 +38,8 @@ const (
 	MaxSpillBytes = 32 << 30
 	// MaxFrameBytes bounds one message on the network. It has room for several of the largest entries.
 	MaxFrameBytes = 128 << 20
+	// MaxReplyBytes bounds the entries that one request reads from one partition, so that they fit a frame.
+	MaxReplyBytes = MaxFrameBytes / 2
 	// MaxConnections bounds the clients connected to one node.
 	MaxConnections = 10_000
 	// MaxWaitingRequests bounds one connection's requests to open caches or to manage the cluster.

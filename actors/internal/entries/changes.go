@@ -1,0 +1,166 @@
+package entries
+
+import (
+	"slices"
+
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// Changes are one statement's writes to one table, packed and sorted by partition as they are added.
+// Rows are whole and by position; keys are the values of the key columns, in the key's order.
+type Changes struct {
+	table *schema.Table
+	list  changeList
+	// unnumbered are packed rows that wait for generated ids, on which their partition may depend.
+	unnumbered []unnumberedRow
+	scratch    schema.Row
+}
+
+type unnumberedRow struct {
+	kind messages.Change_Kind
+	row  schema.Row
+}
+
+// NewChanges returns no changes to a table in a cluster of so many partitions.
+func NewChanges(table *schema.Table, partitions int) *Changes {
+	return &Changes{table: table, list: changeList{partitions: partitions}}
+}
+
+// Table is the table written.
+func (c *Changes) Table() *schema.Table { return c.table }
+
+// Insert adds a row whose key must be new. A generated column that is NULL gets an id.
+func (c *Changes) Insert(row schema.Row) error { return c.add(messages.Change_INSERT, row) }
+
+// Put adds a row or replaces the one that has its key.
+func (c *Changes) Put(row schema.Row) error { return c.add(messages.Change_PUT, row) }
+
+// Update replaces the row that has a key with one whose key may be another.
+func (c *Changes) Update(key, row schema.Row) error {
+	for i, position := range c.table.KeyPositions() {
+		if !schema.Equal(key[i], row[position]) {
+			if err := c.Delete(key); err != nil {
+				return err
+			}
+			return c.addNumbered(messages.Change_INSERT, row)
+		}
+	}
+	return c.addNumbered(messages.Change_PUT, row)
+}
+
+// Delete removes the row that has a key.
+func (c *Changes) Delete(key schema.Row) error {
+	if c.scratch == nil {
+		c.scratch = make(schema.Row, len(c.table.Columns))
+	}
+	for i, position := range c.table.KeyPositions() {
+		c.scratch[position] = key[i]
+	}
+	return c.addNumbered(messages.Change_DELETE, c.scratch)
+}
+
+// Truncate removes every row. It must be all that its transaction does.
+func (c *Changes) Truncate() {
+	first, last := 0, c.list.partitions-1
+	if c.table.Replicated {
+		first, last = c.list.partitions, c.list.partitions
+	}
+	for partition := first; partition <= last; partition++ {
+		c.list.open(c.table, messages.Change_TRUNCATE, partition)
+	}
+}
+
+func (c *Changes) add(kind messages.Change_Kind, row schema.Row) error {
+	for position := range row {
+		if c.table.Columns[position].Generated && row[position].IsNull() {
+			c.unnumbered = append(c.unnumbered, unnumberedRow{kind, row.Clone()})
+			c.list.bytes += bytesIn(row)
+			return nil
+		}
+	}
+	return c.addNumbered(kind, row)
+}
+
+func (c *Changes) addNumbered(kind messages.Change_Kind, row schema.Row) error {
+	if err := c.table.CheckKey(row); err != nil {
+		return err
+	}
+	if size := c.list.add(c.table, kind, row); size > schema.MaxEntryBytes {
+		return schema.ErrEntryTooLarge(size)
+	}
+	return nil
+}
+
+// Unnumbered counts the rows that wait for Number.
+func (c *Changes) Unnumbered() int { return len(c.unnumbered) }
+
+// Number gives the rows that wait for an id consecutive ones.
+func (c *Changes) Number(first int64) (err error) {
+	for i, waiting := range c.unnumbered {
+		for position := range waiting.row {
+			if column := &c.table.Columns[position]; column.Generated && waiting.row[position].IsNull() {
+				if waiting.row[position], err = column.Convert(schema.IntValue(first + int64(i))); err != nil {
+					return err
+				}
+			}
+		}
+		if err := c.addNumbered(waiting.kind, waiting.row); err != nil {
+			return err
+		}
+	}
+	c.unnumbered = nil
+	return nil
+}
+
+// Bytes is about the memory that the changes take.
+func (c *Changes) Bytes() int { return c.list.bytes }
+
+// List returns the changes in chunks, each for one partition.
+func (c *Changes) List() []*messages.Change { return c.list.changes }
+
+// WritesAlone reports whether a write to one partition of the table never involves another.
+func WritesAlone(table *schema.Table) bool {
+	return !table.HasClaims() && !slices.ContainsFunc(table.Columns, func(column schema.Column) bool { return column.Generated })
+}
+
+// changeList packs rows into chunks of a size fit for messages.
+type changeList struct {
+	partitions int
+	changes    []*messages.Change
+	filling    map[chunkKey]*messages.Change
+	bytes      int
+}
+
+type chunkKey struct {
+	table     schema.TableID
+	kind      messages.Change_Kind
+	partition int
+}
+
+// add packs a row, and returns its size.
+func (l *changeList) add(table *schema.Table, kind messages.Change_Kind, row schema.Row) int {
+	change := l.open(table, kind, table.Partition(row, l.partitions))
+	start := len(change.Rows)
+	if kind == messages.Change_DELETE {
+		change.Rows = table.PackKey(change.Rows, row)
+	} else {
+		change.Rows = table.Pack(change.Rows, row)
+	}
+	l.bytes += len(change.Rows) - start
+	return len(change.Rows) - start
+}
+
+// open returns a chunk that has room.
+func (l *changeList) open(table *schema.Table, kind messages.Change_Kind, partition int) *messages.Change {
+	key := chunkKey{table.ID, kind, partition}
+	change := l.filling[key]
+	if change == nil || len(change.Rows) >= schema.ChangeChunkBytes {
+		change = &messages.Change{Kind: kind, Table: uint32(table.ID), TableVersion: table.Version, Partition: uint32(partition)}
+		if l.filling == nil {
+			l.filling = map[chunkKey]*messages.Change{}
+		}
+		l.filling[key], l.changes = change, append(l.changes, change)
+	}
+	return change
+}

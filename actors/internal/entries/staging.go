@@ -1,0 +1,79 @@
+package entries
+
+import (
+	"slices"
+
+	"github.com/troupe-db/troupe/messages"
+)
+
+// stageStep does a step's reading and writing in the workspace.
+func (w *workspace) stageStep(step *messages.Step, reply *messages.StepReply) error {
+	for _, seen := range step.Seen {
+		if err := w.verify(seen); err != nil {
+			return err
+		}
+	}
+	for _, request := range step.Requests {
+		answer := &messages.KeyReply{Id: request.Id}
+		if err := w.machine.runKeys(w, request, answer); err != nil {
+			return err
+		}
+		reply.Replies = append(reply.Replies, answer)
+	}
+	return w.stageChanges(slices.Concat(w.collected, step.Changes))
+}
+
+// stageChanges stages a statement's writes. What it removes goes first, so that keys and
+// unique values may pass from one row to another.
+func (w *workspace) stageChanges(changes []*messages.Change) error {
+	for _, removals := range []bool{true, false} {
+		for _, change := range changes {
+			if removals != (change.Kind == messages.Change_DELETE || change.Kind == messages.Change_RELEASE) {
+				continue
+			}
+			if err := w.stageChange(change); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *workspace) stageChange(change *messages.Change) error {
+	m := w.machine
+	t, err := m.tableAt(change.Table, change.TableVersion)
+	if err != nil {
+		return err
+	}
+	switch change.Kind {
+	case messages.Change_PUT:
+		return w.stageKeys(change, messages.KeyRequest_PUT)
+	case messages.Change_INSERT:
+		return w.stageKeys(change, messages.KeyRequest_INSERT)
+	case messages.Change_DELETE:
+		return w.stageKeys(change, messages.KeyRequest_DELETE)
+	case messages.Change_TRUNCATE:
+		w.truncate(t)
+		return nil
+	}
+	for rest := change.Rows; err == nil && len(rest) > 0; {
+		if rest, err = m.unpack(t, rest); err == nil {
+			err = w.stageClaim(t, change.Kind)
+		}
+	}
+	return err
+}
+
+func (w *workspace) stageKeys(change *messages.Change, operation messages.KeyRequest_Operation) error {
+	request := &messages.KeyRequest{Operation: operation, Table: change.Table, TableVersion: change.TableVersion, Rows: change.Rows}
+	return w.machine.runKeys(w, request, &messages.KeyReply{})
+}
+
+// truncate empties a table and its claims at the commit, which must be the transaction's next step.
+func (w *workspace) truncate(t *table) {
+	w.truncated = append(w.truncated, t)
+	w.reads.addScan(scan{table: t})
+	for _, index := range t.claimed {
+		w.truncate(w.machine.tables[index.Claims])
+	}
+}

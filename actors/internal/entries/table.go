@@ -1,0 +1,100 @@
+package entries
+
+import (
+	"slices"
+
+	"github.com/troupe-db/troupe/actors/internal/store"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// table is one definition of a table, with its rows here. A schema change replaces it.
+type table struct {
+	*schema.Table
+	rows  *store.Table
+	rules rules
+	// localUnique are the unique indexes that this partition can check alone, and claimed are the rest.
+	localUnique, claimed []*schema.Index
+	hasUnique            bool
+
+	// Scratch rows, which may share memory with a request or with the store. Incoming is the row that a
+	// request or an image brings, and present is the one that it meets. Checks use probe and before.
+	incoming, present, probe, before schema.Row
+	// named tells which columns incoming came with.
+	named      []bool
+	replyBytes int
+}
+
+func newTable(rows *store.Table) *table {
+	def := rows.Definition()
+	row := func() schema.Row { return make(schema.Row, len(def.Columns)) }
+	t := &table{
+		Table: def, rows: rows, rules: rules{table: def},
+		incoming: row(), present: row(), probe: row(), before: row(), named: make([]bool, len(def.Columns)),
+	}
+	for i := range def.Indexes {
+		if index := &def.Indexes[i]; index.Claims != 0 {
+			t.claimed = append(t.claimed, index)
+		} else if index.Unique {
+			t.localUnique = append(t.localUnique, index)
+		}
+	}
+	t.hasUnique = len(t.claimed)+len(t.localUnique) > 0
+	return t
+}
+
+// tableAt finds the definition that a request was made for, waiting if the request is ahead of the partition.
+func (m *Machine) tableAt(id uint32, version uint64) (*table, error) {
+	t := m.tables[schema.TableID(id)]
+	switch {
+	case t != nil && t.Version == version:
+		return t, nil
+	case version > m.catalog.Version:
+		return nil, m.errSchemaBehind()
+	case t == nil:
+		return nil, schema.Errorf(schema.CodeSchemaChanged, "table %d no longer exists", id)
+	}
+	return nil, schema.Errorf(schema.CodeSchemaChanged, "table %s has been altered", t.Name)
+}
+
+// userTableAt is tableAt for a request that may come from a client.
+func (m *Machine) userTableAt(id uint32, version uint64) (*table, error) {
+	t, err := m.tableAt(id, version)
+	if err == nil && t.Owner != 0 {
+		return nil, schema.Errorf(schema.CodeUnknownTable, "table %d is internal", id)
+	}
+	return t, err
+}
+
+func (m *Machine) errSchemaBehind() error {
+	return &blocked{overdue: schema.Errorf(schema.CodeSchemaChanged, "partition %d has no such definition of the table", m.partition)}
+}
+
+// latest reads the committed row that has a key.
+func (t *table) latest(key, into schema.Row) bool {
+	slot, found := t.rows.Find(key)
+	if found {
+		t.rows.Read(slot, into)
+	}
+	return found
+}
+
+func (t *table) allNamed() bool { return !slices.Contains(t.named, false) }
+
+// mustUnpack reads a row that was packed here, for this definition.
+func (t *table) mustUnpack(packed []byte, into schema.Row) schema.Row {
+	if _, err := t.Unpack(packed, into, nil); err != nil {
+		panic(schema.Within(err, "a row packed for table %s", t.Name))
+	}
+	return into
+}
+
+func (t *table) errDuplicateKey(row schema.Row) error {
+	return schema.Errorf(schema.CodeDuplicateKey, "duplicate key %s in table %s", t.KeyOf(row), t.Name)
+}
+
+func (t *table) errChanged() error {
+	if t.Owner != 0 {
+		return errConflict("another transaction has used the same unique value")
+	}
+	return errConflict("another transaction has changed rows of table %s that this one read", t.Name)
+}
