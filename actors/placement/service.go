@@ -140,13 +140,15 @@ func (s *Service) adopt(state *ledger.State) {
 	if err := s.config.Identity.locate(state.Map.Members...); err != nil {
 		s.config.Logger.Error("cannot save the members' addresses", "error", err)
 	}
+	if s.isIn(state) && !s.isIn(before) {
+		// Whatever this member served before it restarted lies below its ceiling.
+		s.config.Clock.Observe(schema.Version(state.Leases[s.self.Id].Ceiling))
+	}
 	switch {
 	case s.published.Load() != nil:
 		s.published.Store(state)
 		s.react(before.Map, state.Map)
 	case state.Placed() && s.isIn(state):
-		// Whatever this member served before it restarted lies below its ceiling.
-		s.config.Clock.Observe(schema.Version(state.Leases[s.self.Id].Ceiling))
 		s.published.Store(state)
 		s.announce() // Subscribers get ready for what the network has held back.
 		close(s.joined)
