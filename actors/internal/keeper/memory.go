@@ -1,0 +1,24 @@
+package keeper
+
+// Measuring a copy visits all its chunks, so between ticks it is done only once
+// the writes add up to a small share of the copy.
+const (
+	measureShare      = 64
+	leastMeasureBytes = 16 << 10
+)
+
+// Bytes returns about how much memory the copy's data takes.
+func (k *Keeper) Bytes() int {
+	if k.unmeasured > max(leastMeasureBytes, k.measured/measureShare) {
+		k.measure()
+	}
+	return k.measured
+}
+
+func (k *Keeper) measure() {
+	rows := k.entries.Store()
+	k.measured, k.unmeasured = rows.UndoBytes(), 0
+	for _, table := range rows.Tables() {
+		k.measured += table.Bytes()
+	}
+}
