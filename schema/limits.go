@@ -44,6 +44,12 @@ const (
 	MaxConnections = 10_000
 	// MaxWaitingRequests bounds one connection's requests to open caches or to manage the cluster.
 	MaxWaitingRequests = 1024
+	// MaxOpenCursors bounds the statements that one connection has running or unread.
+	MaxOpenCursors = 4096
+	// MaxSessions bounds the sessions, and so the transactions, of one connection.
+	MaxSessions = 4096
+	// MaxResultRowBytes bounds one row of a result, so that its page fits a frame.
+	MaxResultRowBytes = 64 << 20
 )
 
 // The bounds of a transaction.
@@ -65,3 +71,9 @@ const BatchRows = 4096
 
 // DefaultPageRows is the size of a cursor's pages unless the caller picks one.
 const DefaultPageRows = 1024
+
+// MaxPageRows is the size of a page for a caller that picks a larger one.
+const MaxPageRows = 1 << 16
+
+// MaxCursorIdle is how long a result may lie unread. It is then closed, with CodeUnknownCursor.
+const MaxCursorIdle = 5 * time.Minute

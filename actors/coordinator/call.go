@@ -1,0 +1,65 @@
+package coordinator
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// call is a client's request, decoded, with its session's settings filled in.
+type call struct {
+	connection *Connection
+	service    *Service
+	// session is nil for a statement on its own.
+	session *session
+	request *messages.QueryRequest
+	client  *actor.PID
+
+	source    source
+	arguments []schema.Value
+	started   time.Time
+	timeout   time.Duration
+	// inTransaction says that the session had a transaction open when the call arrived.
+	inTransaction bool
+}
+
+func newCall(c *Connection, session *session, request *messages.QueryRequest, client *actor.PID) (*call, error) {
+	arguments, err := schema.ReadValues(nil, request.Parameters)
+	if err != nil {
+		return nil, err
+	}
+	settings := session.currentSettings()
+	requested := time.Duration(min(request.TimeoutMillis, math.MaxInt64/uint64(time.Millisecond))) * time.Millisecond
+	text := request.Text
+	if request.Command != nil {
+		text = describe(request.Command, c.service.config.Placement.Catalog())
+	}
+	return &call{
+		connection: c, service: c.service, session: session, request: request, client: client,
+		source: source{
+			text:             text,
+			schema:           cmp.Or(request.Schema, settings.schema, schema.PublicSchema),
+			types:            signature(arguments),
+			enforceJoinOrder: request.EnforceJoinOrder || settings.enforceJoinOrder,
+		},
+		arguments: arguments, started: time.Now(),
+		timeout:       cmp.Or(requested, settings.timeout, c.service.config.Timeout),
+		inTransaction: settings.inTransaction,
+	}, nil
+}
+
+func (c *call) pageRows() int {
+	return int(cmp.Or(min(c.request.PageRows, schema.MaxPageRows), schema.DefaultPageRows))
+}
+
+// environment binds a plan's parameters: the client's arguments, then the literals lifted from its text.
+func (c *call) environment(literals []schema.Value) expr.Env {
+	arguments := c.arguments[:len(c.arguments):len(c.arguments)]
+	return expr.Env{Parameters: append(arguments, literals...), Now: c.started.UTC()}
+}

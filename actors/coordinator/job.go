@@ -1,0 +1,199 @@
+package coordinator
+
+import (
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/troupe-db/troupe/actors/internal/fragment"
+	"github.com/troupe-db/troupe/actors/transaction"
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// job is a plan with its parameters bound, for one attempt at a statement.
+type job struct {
+	*statement
+	plan *prepared
+	env  expr.Env
+	// partitions lists, for each stage, those that it runs on.
+	partitions [][]uint32
+	// profiled asks for profiles, which are those of the last execution.
+	profiled bool
+	profiles []*messages.OperatorProfile
+}
+
+func (s *statement) newJob(plan instance) *job {
+	return &job{statement: s, plan: plan.prepared, env: s.environment(plan.literals)}
+}
+
+func (s *statement) runPlan(plan instance) error {
+	s.pages.restart(plan.columns)
+	s.routing = plan.point.routing
+	j := s.newJob(plan)
+	switch {
+	case plan.Write != nil:
+		return j.transact(j.write)
+	case s.request.DiscardRows:
+		return j.transact(j.count)
+	case s.inTransaction || plan.forUpdate:
+		return j.sendAfterwards()
+	default:
+		return j.transact(func(tx *transaction.Tx) error { return j.read(tx, j.send) })
+	}
+}
+
+func (s *statement) explain(plan instance, analyze bool) error {
+	lines := plan.result.Explain()
+	if analyze {
+		j := s.newJob(plan)
+		j.profiled = true
+		work := j.count
+		if plan.Write != nil {
+			work = j.write
+		}
+		if err := j.transact(work); err != nil {
+			return err
+		}
+		lines = plan.result.ExplainAnalyze(j.profiles)
+	}
+	text := schema.TypeOf(schema.Varchar)
+	batch := schema.NewBatch([]schema.Type{text})
+	for _, line := range lines {
+		batch.AppendRow(schema.Row{schema.StringValue(line)})
+	}
+	s.affected = 0
+	s.pages.restart([]*messages.ResultColumn{{Name: "PLAN", Type: messages.FromType(text), NotNull: true}})
+	return s.pages.add(s.ctx, batch)
+}
+
+// transact runs work in the session's transaction, or else in one of its own, which may take several tries.
+func (j *job) transact(work func(*transaction.Tx) error) error {
+	transactions := j.service.config.Transactions
+	switch {
+	case j.inTransaction:
+		return j.session.inTransaction(j.ctx, func(tx *transaction.Tx) error {
+			j.env.Now = j.session.began
+			return work(tx)
+		})
+	case j.plan.Write != nil || j.plan.forUpdate:
+		return transactions.Run(j.ctx, work)
+	case !j.plan.ReadsTables():
+		return work(nil)
+	default:
+		tx := transactions.Begin(transaction.Options{ReadOnly: true})
+		defer tx.Rollback()
+		return work(tx)
+	}
+}
+
+func (j *job) send(batch *schema.Batch) error { return j.pages.add(j.ctx, batch) }
+
+// sendAfterwards reads the whole result before it sends any. The client may then go on
+// with its transaction while it reads, and the rows do not change under its own writes.
+func (j *job) sendAfterwards() error {
+	result := j.service.config.Fragments.NewBuffer()
+	defer result.Free()
+	err := j.transact(func(tx *transaction.Tx) error {
+		result.Close()
+		return j.read(tx, result.Append)
+	})
+	for reader := result.Reader(); err == nil; {
+		var batch *schema.Batch
+		if batch, err = reader.Next(); batch == nil {
+			break
+		}
+		err = j.send(batch)
+	}
+	return err
+}
+
+func (j *job) count(tx *transaction.Tx) error {
+	j.affected = 0
+	return j.read(tx, func(batch *schema.Batch) error {
+		j.affected += uint64(batch.Len)
+		return nil
+	})
+}
+
+func (j *job) write(tx *transaction.Tx) error {
+	changes := j.service.config.Transactions.Changes(j.plan.Target)
+	if j.plan.truncate && !j.profiled {
+		changes.Truncate()
+		return tx.Write(j.ctx, changes)
+	}
+	writer := fragment.NewWriter(j.plan.Plan, changes)
+	err := j.read(tx, func(batch *schema.Batch) error {
+		if err := writer.WriteBatch(batch); err != nil {
+			return err
+		}
+		return j.service.checkRoom(changes.Bytes())
+	})
+	if err != nil {
+		return err
+	}
+	j.affected = writer.Rows()
+	return tx.Write(j.ctx, changes)
+}
+
+// checkRoom fails a statement whose pending writes could not fit in the node.
+func (s *Service) checkRoom(bytes int) error {
+	if room := s.config.WriteBytes; room > 0 && int64(bytes) > room {
+		return schema.Errorf(schema.CodeOutOfMemory,
+			"the statement's writes take more than %s, a quarter of --memory; write fewer rows at a time", humanize.IBytes(uint64(room)))
+	}
+	return nil
+}
+
+// read runs the plan on the transaction's snapshot.
+func (j *job) read(tx *transaction.Tx, consume func(*schema.Batch) error) error {
+	j.partitions = j.plan.partitions(&j.env, j.service.handyPartition)
+	if !j.plan.ReadsTables() {
+		return j.execute(nil, consume)
+	}
+	return tx.Read(j.ctx, j.scope(), func(snapshot *messages.Snapshot) error {
+		if snapshot.Rehearsal {
+			return j.execute(snapshot, func(*schema.Batch) error { return nil })
+		}
+		return j.execute(snapshot, consume)
+	})
+}
+
+func (j *job) scope() transaction.Scope {
+	scope := transaction.Scope{Partitions: []int{}, Replicated: j.plan.Replicated, ForUpdate: j.plan.forUpdate}
+	for number, stage := range j.plan.Stages {
+		if len(stage.Partitioned) == 0 {
+			continue
+		}
+		if stage.Site == messages.Stage_SITE_ALL_PARTITIONS {
+			scope.Partitions = nil
+			return scope
+		}
+		for _, partition := range j.partitions[number] {
+			scope.Partitions = append(scope.Partitions, int(partition))
+		}
+	}
+	slices.Sort(scope.Partitions)
+	scope.Partitions = slices.Compact(scope.Partitions)
+	return scope
+}
+
+func (j *job) execute(snapshot *messages.Snapshot, consume func(*schema.Batch) error) error {
+	// One that reads only system views never queues, so that a busy node can be asked what it is busy with.
+	if j.plan.ReadsTables() || len(j.plan.SystemViews) == 0 {
+		j.queued.Store(true)
+		leave, err := j.service.admit(j.ctx)
+		if j.queued.Store(false); err != nil {
+			return err
+		}
+		defer leave()
+		j.pages.beforeWaiting = leave // A slow client must not keep others out.
+	}
+	e := &execution{
+		service: j.service, plan: j.plan.Plan, env: &j.env, snapshot: snapshot, profiled: j.profiled, partitions: j.partitions,
+	}
+	err := e.run(j.ctx, consume)
+	j.scanned, j.profiles = j.scanned+e.scanned, e.profiles
+	return err
+}

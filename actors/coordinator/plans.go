@@ -1,0 +1,96 @@
+package coordinator
+
+import (
+	"encoding/binary"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/troupe-db/troupe/planner/sql"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// A node keeps this many plans, for statements no longer than this.
+const (
+	cachedPlans     = 2048
+	cachedTextBytes = 16 << 10
+)
+
+// source is all that a plan depends on, but for the catalog and the statistics.
+type source struct {
+	text, schema string
+	// types is the signature of the arguments.
+	types            string
+	enforceJoinOrder bool
+	// unhide is a table whose hidden columns the text may name.
+	unhide schema.TableID
+}
+
+// instance is a plan, with the literals that were lifted out of one text to make it fit.
+type instance struct {
+	*prepared
+	literals []schema.Value
+}
+
+// planCache finds a plan by a statement's very text, which costs one look-up,
+// or by its shape, which texts that differ only in their literals share.
+type planCache struct {
+	byText  *lru.Cache[source, instance]
+	byShape *lru.Cache[source, *prepared]
+}
+
+func newPlanCache() *planCache {
+	return &planCache{byText: newLRU[source, instance](cachedPlans), byShape: newLRU[source, *prepared](cachedPlans)}
+}
+
+// find returns a plan that is still good for the catalog, if there is one. It parses nothing.
+func (c *planCache) find(text source, catalog *schema.Catalog) (instance, bool) {
+	if len(text.text) > cachedTextBytes {
+		return instance{}, false
+	}
+	if found, ok := c.byText.Get(text); ok && found.suits(catalog) {
+		return found, true
+	}
+	normalized, err := sql.Normalize(text.text)
+	if err != nil || normalized.Key == "" {
+		return instance{}, false
+	}
+	shape := text
+	shape.text = normalized.Key
+	plan, ok := c.byShape.Get(shape)
+	if !ok || !plan.suits(catalog) {
+		return instance{}, false
+	}
+	found := instance{plan, normalized.Literals}
+	c.byText.Add(text, found)
+	return found, true
+}
+
+func (c *planCache) add(text source, key string, made instance) {
+	if key == "" || len(text.text) > cachedTextBytes {
+		return
+	}
+	c.byText.Add(text, made)
+	text.text = key
+	c.byShape.Add(text, made.prepared)
+}
+
+func typesOf(values []schema.Value) []schema.Type {
+	types := make([]schema.Type, len(values))
+	for i, value := range values {
+		types[i] = value.Type()
+	}
+	return types
+}
+
+// signature is equal for two lists of values exactly when their types are.
+func signature(values []schema.Value) string {
+	var buffer [64]byte
+	encoded := buffer[:0]
+	for _, value := range values {
+		t := value.Type()
+		if encoded = append(encoded, byte(t.Kind)); t.Kind == schema.Decimal {
+			encoded = binary.AppendVarint(binary.AppendVarint(encoded, int64(t.Size)), int64(t.Scale))
+		}
+	}
+	return string(encoded)
+}

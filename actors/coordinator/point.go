@@ -1,0 +1,128 @@
+package coordinator
+
+import (
+	"sync/atomic"
+
+	"github.com/troupe-db/troupe/actors/internal/fragment"
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// pointKind says how a plan may finish in one turn of one partition.
+type pointKind int
+
+const (
+	noPoint pointKind = iota
+	// pickedPoint reads, and perhaps writes, the one partition that it picks.
+	pickedPoint
+	// replicatedPoint reads, and perhaps writes, replicated tables alone.
+	replicatedPoint
+	// valuesPoint writes rows that it computes from no table.
+	valuesPoint
+)
+
+const (
+	// pointValues is the most rows of VALUES that are worth trying as a point.
+	pointValues = 64
+	// A plan that is declined this many times running is tried as a point only once in so many.
+	pointPatience = 8
+	pointRetrial  = 64
+)
+
+// pointPlan is what the short cut past the coordinator needs to know of a plan.
+type pointPlan struct {
+	kind pointKind
+	// routing lists the parameters that are the affinity values, if all of them are parameters.
+	routing  []uint32
+	declines atomic.Int64
+}
+
+func (p *prepared) classifyPoint() {
+	if len(p.Stages) != 1 || p.forUpdate || p.truncate || len(p.SystemViews) > 0 || !p.writesAlone() {
+		return
+	}
+	switch stage := p.Stages[0]; {
+	case stage.Site == messages.Stage_SITE_PICKED_PARTITIONS && len(stage.Picks) == 1 && len(p.Replicated) == 0:
+		p.point.kind = pickedPoint
+		p.point.routing = parameterNumbers(p.picks[0][0])
+	case len(p.Replicated) > 0 && len(p.Partitioned) == 0 && stage.Site != messages.Stage_SITE_ALL_PARTITIONS:
+		p.point.kind = replicatedPoint
+	case p.Write != nil && !p.ReadsTables() && stage.Root.EstimatedRows <= pointValues:
+		p.point.kind = valuesPoint
+	}
+}
+
+// writesAlone reports that a write involves no table but its own, and no value that must be unique across partitions.
+func (p *prepared) writesAlone() bool {
+	return p.Target == nil || len(p.Tables()) == 1 && !p.Target.HasClaims()
+}
+
+func parameterNumbers(values []expr.Expr) (numbers []uint32) {
+	for _, value := range values {
+		parameter, ok := value.(*expr.Parameter)
+		if !ok {
+			return nil
+		}
+		numbers = append(numbers, uint32(parameter.Index))
+	}
+	return numbers
+}
+
+func (p *pointPlan) isWorthTrying() bool {
+	return p.kind != noPoint && (p.declines.Load() < pointPatience || p.declines.Add(1)%pointRetrial == 0)
+}
+
+// tryPoint sends a call straight to one partition, if its plan is cached and allows that.
+// The call then gets a coordinator only if the partition cannot finish it at once.
+func (c *call) tryPoint() bool {
+	if c.inTransaction || c.request.Command != nil {
+		return false
+	}
+	placement := c.service.config.Placement
+	plan, ok := c.service.plans.find(c.source, placement.Catalog())
+	if !ok || !plan.point.isWorthTrying() {
+		return false
+	}
+	point := &fragment.Point{Plan: plan.Plan, Env: c.environment(plan.literals), MostRows: c.pageRows()}
+	switch plan.point.kind {
+	case pickedPoint:
+		point.Partition = plan.pick(plan.picks[0][0], &point.Env)
+	case replicatedPoint:
+		point.Partition = plan.Partitions
+	default:
+		if !c.service.config.Fragments.ComputeRows(point) {
+			plan.point.declines.Add(1)
+			return false
+		}
+	}
+	primary := placement.Map().Primary(point.Partition)
+	if primary == nil {
+		return false
+	}
+	point.Done = func(done *messages.PointDone) { c.finishPoint(plan.prepared, done) }
+	c.service.config.Fragments.RunPoint(primary.Address, point)
+	return true
+}
+
+// finishPoint runs in the partition's actor or on a peer's connection, so it must not block.
+func (c *call) finishPoint(plan *prepared, done *messages.PointDone) {
+	err := done.Error.Err()
+	if done.Declined {
+		plan.point.declines.Add(1)
+	} else if plan.point.declines.Load() != 0 {
+		plan.point.declines.Store(0)
+	}
+	if done.Declined || schema.CodeOf(err).Retryable() || err != nil && plan.Write == nil {
+		c.connection.coordinate(c)
+		return
+	}
+	c.service.history.add(c, done.ScannedRows, err)
+	page := &messages.Page{Id: c.request.Id, Last: true, Error: done.Error, RoutingParameters: plan.point.routing}
+	if plan.Write != nil || c.request.DiscardRows {
+		page.RowsAffected = done.Rows
+	} else {
+		page.Columns, page.Batch = plan.columns, done.Batch
+	}
+	c.connection.reply(c.client, page)
+}

@@ -1,0 +1,146 @@
+package coordinator
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/troupe-db/troupe/actors/internal/fragment"
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner"
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/logical"
+	"github.com/troupe-db/troupe/planner/sql"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// A plan is made again when one of its tables has grown or shrunk by this factor and by this many rows.
+const (
+	driftFactor = 4
+	driftRows   = 100
+)
+
+// prepared is a query or a write, planned. It serves any number of statements at once.
+type prepared struct {
+	*fragment.Plan
+	result *planner.Result
+	// columns is nil for a write.
+	columns   []*messages.ResultColumn
+	forUpdate bool
+	truncate  bool
+	// picks holds, for each stage, the affinity values of each partition that it picks.
+	picks [][][]expr.Expr
+	point pointPlan
+
+	catalogVersion uint64
+	// plannedRows is how large the planner took each table to be.
+	plannedRows map[*schema.Table]float64
+	outdated    atomic.Bool
+}
+
+var writeKinds = map[sql.WriteKind]messages.Write_Kind{
+	sql.Insert: messages.Write_INSERT, sql.Merge: messages.Write_MERGE, sql.Update: messages.Write_UPDATE,
+	sql.Delete: messages.Write_DELETE, sql.Upsert: messages.Write_UPSERT,
+}
+
+// plan plans a *sql.Query or a *sql.Write that was bound in the catalog.
+func (s *Service) plan(ctx context.Context, bound sql.Statement, catalog *schema.Catalog, options planner.Options) (*prepared, error) {
+	cluster, err := s.clusterMap()
+	if err != nil {
+		return nil, err
+	}
+	p := &prepared{catalogVersion: catalog.Version, plannedRows: map[*schema.Table]float64{}}
+	query, write := p.describe(bound)
+	options.Partitions = len(cluster.Partitions) - 1
+	options.Statistics = func(table *schema.Table) planner.TableStatistics {
+		statistics := s.statistics.get(ctx, table, ageForPlanning)
+		p.plannedRows[table] = statistics.Rows
+		return statistics
+	}
+	if p.result, err = planner.Plan(query, options); err != nil {
+		return nil, err
+	}
+	p.Plan = fragment.NewPlan(p.result.Plan, write, catalog, options.Partitions)
+	if err := p.decodePicks(); err != nil {
+		return nil, err
+	}
+	p.classifyPoint()
+	return p, nil
+}
+
+func (p *prepared) describe(bound sql.Statement) (*logical.Query, *messages.Write) {
+	if write, ok := bound.(*sql.Write); ok {
+		p.truncate = write.Truncate
+		return write.Plan, &messages.Write{Kind: writeKinds[write.Kind], Table: uint32(write.Table.ID)}
+	}
+	query := bound.(*sql.Query)
+	p.forUpdate = query.ForUpdate
+	for _, column := range query.Columns {
+		p.columns = append(p.columns, &messages.ResultColumn{Name: column.Name, Type: messages.FromType(column.Type)})
+	}
+	return query.Plan, nil
+}
+
+func (p *prepared) decodePicks() error {
+	p.picks = make([][][]expr.Expr, len(p.Stages))
+	for number, stage := range p.Stages {
+		for _, pick := range stage.Picks {
+			values, err := expr.FromProtos(pick.Values)
+			if err != nil {
+				return err
+			}
+			p.picks[number] = append(p.picks[number], values)
+		}
+	}
+	return nil
+}
+
+func (p *prepared) suits(catalog *schema.Catalog) bool {
+	return p.catalogVersion == catalog.Version && !p.outdated.Load()
+}
+
+// hasDrifted reports, and remembers, that the tables are no longer of the sizes that the plan was made for.
+func (p *prepared) hasDrifted(ctx context.Context, statistics *statistics) bool {
+	for table, planned := range p.plannedRows {
+		rows := statistics.get(ctx, table, ageForReuse).Rows
+		if max(rows, planned) > driftFactor*min(rows, planned)+driftRows {
+			p.outdated.Store(true)
+		}
+	}
+	return p.outdated.Load()
+}
+
+// pick is the partition that owns rows with these affinity values. One that cannot be computed counts as NULL.
+func (p *prepared) pick(values []expr.Expr, env *expr.Env) int {
+	var hash uint64
+	for _, e := range values {
+		value, err := expr.Evaluate(e, env)
+		if err != nil {
+			value = schema.Value{}
+		}
+		hash = schema.CombineHashes(hash, value.Hash())
+	}
+	return schema.PartitionOfHash(hash, p.Partitions)
+}
+
+// partitions lists, for each stage, those that it runs on.
+func (p *prepared) partitions(env *expr.Env, handy func() int) [][]uint32 {
+	lists := make([][]uint32, len(p.Stages))
+	for number, stage := range p.Stages {
+		var list []uint32
+		switch stage.Site {
+		case messages.Stage_SITE_ALL_PARTITIONS:
+			list = allPartitions(p.Partitions)
+		case messages.Stage_SITE_PICKED_PARTITIONS:
+			for _, values := range p.picks[number] {
+				list = append(list, uint32(p.pick(values, env)))
+			}
+			slices.Sort(list)
+			list = slices.Compact(list)
+		case messages.Stage_SITE_ANY_PARTITION:
+			list = []uint32{uint32(handy())}
+		}
+		lists[number] = list
+	}
+	return lists
+}

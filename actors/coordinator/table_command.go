@@ -1,0 +1,84 @@
+package coordinator
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// staleCommand is a schema_changed error that only the client can mend, by opening its cache again.
+type staleCommand struct{ error }
+
+func (e staleCommand) Unwrap() error { return e.error }
+
+// runTableCommand runs a cache's command as the SQL that means the same.
+func (s *statement) runTableCommand(command *messages.TableCommand, catalog *schema.Catalog) error {
+	table := catalog.Table(schema.TableID(command.Table))
+	switch {
+	case table == nil || table.Owner != 0 || table.Version < command.TableVersion:
+		return schema.Errorf(schema.CodeUnknownTable, "the cache no longer exists")
+	case table.Version != command.TableVersion && command.Action == messages.TableCommand_SCAN:
+		return staleCommand{schema.Errorf(schema.CodeSchemaChanged, "the definition of %s has changed", table.QualifiedName())}
+	}
+	text, name := s.source, quote(table.Schema)+"."+quote(table.Name)
+	switch command.Action {
+	case messages.TableCommand_SIZE:
+		text.text = "SELECT COUNT(*) FROM " + name
+	case messages.TableCommand_CLEAR:
+		text.text = "TRUNCATE TABLE " + name
+	case messages.TableCommand_DESTROY:
+		text.text = "DROP TABLE " + name
+	default:
+		text.text, text.unhide = fmt.Sprintf("SELECT %s FROM %s", columnList(table), name), table.ID
+		if command.Where != "" {
+			text.text += " WHERE\n" + command.Where
+		}
+	}
+	return inCondition(s.runText(text, catalog))
+}
+
+// inCondition makes an error's position count from the start of a scan's condition, which is on the second line.
+func inCondition(err error) error {
+	if err == nil || schema.AsError(err).Line == 0 {
+		return err
+	}
+	moved := *schema.AsError(err)
+	moved.Line--
+	return &moved
+}
+
+func columnList(table *schema.Table) string {
+	names := make([]string, len(table.Columns))
+	for i, column := range table.Columns {
+		names[i] = quote(column.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// unhidden is the catalog as a scan of one table sees it: with all that table's columns.
+func unhidden(catalog *schema.Catalog, id schema.TableID) (*schema.Catalog, error) {
+	if id == 0 {
+		return catalog, nil
+	}
+	table := catalog.Table(id).Clone()
+	for i := range table.Columns {
+		table.Columns[i].Hidden = false
+	}
+	return catalog.Apply(&schema.Edit{Base: catalog.Version, Version: catalog.Version, Tables: []*schema.Table{table}})
+}
+
+// describe is how system views show a command.
+func describe(command *messages.TableCommand, catalog *schema.Catalog) string {
+	text := command.Action.String()
+	if table := catalog.Table(schema.TableID(command.Table)); table != nil {
+		text += " " + table.QualifiedName()
+	}
+	if command.Where != "" {
+		text += " WHERE " + command.Where
+	}
+	return text
+}
