@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
-	"github.com/troupe-db/troupe/actors/placement/internal/ledger"
+	"github.com/troupe-db/troupe/actors/internal/ledger"
 	"github.com/troupe-db/troupe/messages"
 )
 
@@ -122,7 +122,9 @@ func (s *Service) moveVote(cluster *messages.ClusterMap) arrangement {
 	}
 	switch heir := reliable[0]; {
 	case !slices.Contains(reliable, s.self.Id):
-		return func() error { return s.raft.LeadershipTransferToServer(raft.ServerID(heir), raft.ServerAddress(heir)).Error() }
+		return func() error {
+			return s.raft.LeadershipTransferToServer(raft.ServerID(heir), raft.ServerAddress(heir)).Error()
+		}
 	case len(surplus) > 0:
 		return demote(surplus[0])
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/troupe-db/troupe/actors/placement/internal/ledger"
+	"github.com/troupe-db/troupe/actors/internal/ledger"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -33,7 +33,9 @@ func (s *Service) handOver(ctx context.Context) error {
 	if err := s.submit(ctx, &messages.Command{Action: &messages.Command_Depart_{Depart: depart}}); err != nil {
 		return err
 	}
-	err := s.await(ctx, func(state *ledger.State) bool { return s.isRelieved(state.Map) || !ledger.HasHeir(state.Map, s.self.Id) })
+	err := s.await(ctx, func(state *ledger.State) bool {
+		return s.isRelieved(state.Map) || !ledger.HasHeir(state.Map, s.self.Id)
+	})
 	switch cluster := s.Map(); {
 	case err != nil:
 		return err

@@ -47,7 +47,9 @@ func (s *Service) Unreachable(ctx context.Context, cluster *messages.ClusterMap)
 	}
 	answers, _ := s.probe(ctx, addresses)
 	for _, member := range up {
-		if !slices.ContainsFunc(answers, func(a *messages.Introduction) bool { return a.Member == member.Id && a.Incarnation == member.Incarnation }) {
+		if !slices.ContainsFunc(answers, func(a *messages.Introduction) bool {
+			return a.Member == member.Id && a.Incarnation == member.Incarnation
+		}) {
 			silent = append(silent, member.Id)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/troupe-db/troupe/actors/placement/internal/ledger"
+	"github.com/troupe-db/troupe/actors/internal/ledger"
 	"github.com/troupe-db/troupe/messages"
 )
 
