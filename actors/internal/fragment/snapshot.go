@@ -58,7 +58,12 @@ func (s *snapshot) openOwn(r *run, partition Partition) {
 		}
 		reader.Keep()
 		s.own.reader = reader
-		partition.Settle(granted)
+		partition.Settle(func(unsafe error) {
+			if unsafe != nil {
+				unsafe = schema.Errorf(schema.CodeUnavailable, "partition %d cannot be read: %s", r.partition, schema.AsError(unsafe).Message)
+			}
+			granted(unsafe)
+		})
 	})
 }
 
