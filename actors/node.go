@@ -1,0 +1,147 @@
+package actors
+
+import (
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/troupe-db/troupe/actors/catalog"
+	"github.com/troupe-db/troupe/actors/coordinator"
+	"github.com/troupe-db/troupe/actors/internal/clock"
+	"github.com/troupe-db/troupe/actors/internal/fragment"
+	"github.com/troupe-db/troupe/actors/partition"
+	"github.com/troupe-db/troupe/actors/placement"
+	"github.com/troupe-db/troupe/actors/transaction"
+)
+
+// Config describes the actors of a node.
+type Config struct {
+	System  *actor.ActorSystem
+	Logger  *slog.Logger
+	Network placement.Network
+	Cluster placement.Settings
+	// Dir is the data folder, or empty to keep nothing.
+	Dir string
+	// Now is the wall clock.
+	Now func() time.Time
+
+	// DataMemory bounds the entries, WorkMemory all queries together, and QueryMemory each.
+	DataMemory, WorkMemory, QueryMemory int64
+	QueryTimeout                        time.Duration
+}
+
+// Node is the actors of one node.
+type Node struct {
+	// Placement is the node's part in the cluster.
+	Placement *placement.Service
+
+	config       Config
+	partitions   *partition.Host
+	fragments    *fragment.Node
+	primaries    *primaries
+	catalog      *catalog.Service
+	transactions *transaction.Manager
+	coordinator  *coordinator.Service
+	sessions     sessions
+	// closers stop what has been started, and run last to first.
+	closers []func() error
+}
+
+// Open recovers the node's data and starts its actors. They serve once Placement has joined.
+func Open(config Config) (*Node, error) {
+	n := &Node{config: config}
+	hybridClock := clock.New(config.Now)
+	err := n.openStorage(hybridClock)
+	if err == nil {
+		err = n.openStatements(hybridClock)
+	}
+	if err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	n.Placement.Subscribe(n.sessions.tellOfMembers(config.System))
+	return n, nil
+}
+
+// openStorage starts the partitions, whose log locks the data folder, and then placement.
+func (n *Node) openStorage(hybridClock *clock.Clock) error {
+	config := n.config
+	identity, err := placement.LoadIdentity(config.Dir)
+	if err != nil {
+		return err
+	}
+	n.Placement = placement.New(placement.Config{
+		System: config.System, Network: config.Network, Clock: hybridClock, Logger: config.Logger,
+		Identity: identity, Settings: config.Cluster,
+	})
+	n.partitions, err = partition.Open(partition.Config{
+		System: config.System, Logger: config.Logger, Member: identity.Member(), Clock: hybridClock, Placement: n.Placement,
+		Dir: n.folder("log"), Resumed: identity.Resumed(), Memory: config.DataMemory,
+		KeyRequestArrived: func() { n.fragments.KeyRequestArrived() },
+	})
+	if err != nil {
+		return err
+	}
+	n.closers = append(n.closers, n.partitions.Close)
+	n.primaries = newPrimaries(config.System, n.Placement, n.partitions)
+	if err := n.Placement.Open(); err != nil {
+		return err
+	}
+	n.closers = append(n.closers, n.Placement.Close)
+	return nil
+}
+
+func (n *Node) openStatements(hybridClock *clock.Clock) (err error) {
+	config := n.config
+	n.fragments = fragment.NewNode(fragment.Config{
+		System: config.System, Partitions: n.partitions,
+		NodeMemory: config.WorkMemory, QueryMemory: config.QueryMemory, SpillDir: config.Dir,
+	})
+	n.catalog = catalog.New(catalog.Config{System: config.System, Logger: config.Logger, Placement: n.Placement, Primary: n.primaries.of})
+	n.closers = append(n.closers, infallible(n.fragments.Close), infallible(n.catalog.Close))
+
+	n.transactions, err = transaction.New(transaction.Config{System: config.System, Clock: hybridClock, Placement: n.Placement, Primary: n.primaries.of})
+	if err != nil {
+		return err
+	}
+	n.closers = append(n.closers, n.transactions.Close)
+
+	n.coordinator, err = coordinator.New(coordinator.Config{
+		System: config.System, Placement: n.Placement, Definer: n.catalog,
+		Fragments: n.fragments, Transactions: n.transactions, Timeout: config.QueryTimeout, WriteBytes: config.DataMemory / 4,
+	})
+	if err != nil {
+		return err
+	}
+	n.closers = append(n.closers, infallible(n.coordinator.Close))
+	return nil
+}
+
+// folder names a folder within the data folder, if there is one.
+func (n *Node) folder(name string) string {
+	if n.config.Dir == "" {
+		return ""
+	}
+	return filepath.Join(n.config.Dir, name)
+}
+
+func infallible(stop func()) func() error {
+	return func() error {
+		stop()
+		return nil
+	}
+}
+
+// OpenQueries is the number of queries that hold anything on this node.
+func (n *Node) OpenQueries() int { return n.fragments.OpenQueries() }
+
+// Close stops the actors at once, and unlocks the data folder.
+func (n *Node) Close() (err error) {
+	for _, stop := range slices.Backward(n.closers) {
+		err = errors.Join(err, stop())
+	}
+	return err
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/troupe-db/troupe/remote/node"
+)
+
+// Main runs the command in the program's arguments, and exits with status 1 if it fails.
+// The first SIGINT or SIGTERM asks the command to stop; a second ends the program at once.
+func Main() {
+	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, restoreSignals)
+	if err := NewCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "troupe:", err)
+		os.Exit(1)
+	}
+}
+
+// NewCommand returns the troupe command with all its subcommands.
+func NewCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "troupe",
+		Short:         "A distributed in-memory data grid, reached by key and by SQL",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nRun '%s --help' for usage", err, command.CommandPath())
+	})
+	root.AddCommand(
+		newStartCommand(),
+		newStatusCommand(),
+		newDrainCommand(),
+		newAcceptLossCommand(),
+	)
+	return root
+}
+
+// addressesFlag gives a command its --addr flag.
+func addressesFlag(command *cobra.Command) *[]string {
+	return command.Flags().StringSlice("addr", []string{node.DefaultAddress}, "nodes to connect to, as `HOST:PORT,...`")
+}

@@ -1,0 +1,148 @@
+package harness
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/remote/node"
+	"github.com/troupe-db/troupe/remote/transport"
+)
+
+// patience bounds each wait for a cluster. Only a failing spec uses it up.
+const patience = time.Minute
+
+// QuickFailure is a FailureTimeout for specs that wait for failovers.
+const QuickFailure = time.Second
+
+// Options describe a cluster. The zero value is one in-memory node in this process.
+type Options struct {
+	Nodes int
+	// Config holds what all nodes share. The harness sets their addresses and folders.
+	Config node.Config
+	// Adjust, if set, changes the configuration of one node before each of its starts.
+	Adjust func(index int, config *node.Config)
+	// Durable gives each node a data folder.
+	Durable bool
+	// Processes runs each node as troupe start, so that it can be killed and paused for real.
+	Processes bool
+	// Proxied puts a proxy before each node, so that it can be isolated.
+	Proxied bool
+}
+
+// Cluster is a running cluster.
+type Cluster struct {
+	options Options
+	network *network
+	dir     string
+
+	mutex sync.Mutex
+	nodes []*Node
+}
+
+// Start starts a cluster, and returns when all its nodes serve.
+func Start(options Options) *Cluster {
+	GinkgoHelper()
+	c := &Cluster{options: options, network: newNetwork(), dir: GinkgoT().TempDir()}
+	DeferCleanup(c.close)
+	for range max(options.Nodes, 1) {
+		c.newNode()
+	}
+	c.launch(c.Nodes(), len(c.nodes))
+	return c
+}
+
+// Add starts one more node, and returns when it has joined. Its partitions may be on their way.
+func (c *Cluster) Add() *Node {
+	GinkgoHelper()
+	added := c.newNode()
+	added.Start()
+	return added
+}
+
+// StartAll starts together all the nodes that are not running. Durable nodes need that, since
+// none serves before a majority is back.
+func (c *Cluster) StartAll() {
+	GinkgoHelper()
+	c.launch(slices.DeleteFunc(c.Nodes(), (*Node).Running), 0)
+}
+
+func (c *Cluster) launch(nodes []*Node, expect int) {
+	GinkgoHelper()
+	for _, n := range nodes {
+		n.launch(expect)
+	}
+	for _, n := range nodes {
+		Expect(n.AwaitReady()).To(Succeed(), "starting node %d", n.index)
+	}
+}
+
+// Nodes lists the nodes in the order in which they were made, running or not.
+func (c *Cluster) Nodes() []*Node {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return slices.Clone(c.nodes)
+}
+
+// Node is one of Nodes.
+func (c *Cluster) Node(index int) *Node { return c.Nodes()[index] }
+
+// Addresses lists the addresses of the running nodes.
+func (c *Cluster) Addresses() (addresses []string) {
+	for _, n := range c.Nodes() {
+		if n.Running() {
+			addresses = append(addresses, n.Address())
+		}
+	}
+	return addresses
+}
+
+// Status is the cluster as the first node that reaches a majority sees it, or nil if none does.
+func (c *Cluster) Status() *messages.AdminReply {
+	for _, n := range c.Nodes() {
+		if n.Running() && !n.paused.Load() && !c.network.isIsolated(n.Address()) {
+			if status := n.Status(); status != nil && status.Error == nil {
+				return status
+			}
+		}
+	}
+	return nil
+}
+
+// Map is the map in Status.
+func (c *Cluster) Map() *messages.ClusterMap { return c.Status().GetMap() }
+
+// AwaitHealthy waits until every partition has all its copies, on nodes that answer.
+func (c *Cluster) AwaitHealthy() {
+	GinkgoHelper()
+	Eventually(c.Status, patience, 20*time.Millisecond).Should(Satisfy((*messages.AdminReply).Healthy), "the cluster should become healthy")
+}
+
+// PrimaryOf is the node that serves a partition.
+func (c *Cluster) PrimaryOf(partition int) *Node {
+	GinkgoHelper()
+	nodes, address := c.Nodes(), c.Map().Primary(partition).GetAddress()
+	index := slices.IndexFunc(nodes, func(n *Node) bool { return n.Address() == address })
+	Expect(index).NotTo(Equal(-1), "partition %d should have a primary", partition)
+	return nodes[index]
+}
+
+// Status is the cluster as this node sees it, or nil if the node does not answer.
+func (n *Node) Status() *messages.AdminReply {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	status, _ := transport.Ask[*messages.AdminReply](ctx, n.Address(), &messages.StatusRequest{})
+	return status
+}
+
+func (c *Cluster) close() {
+	for _, n := range c.Nodes() {
+		n.Kill()
+	}
+	c.network.close()
+}
