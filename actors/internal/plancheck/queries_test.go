@@ -122,7 +122,10 @@ func (w *writer) query(outer scope, width, depth int) string {
 		for i := range order {
 			order[i] = fmt.Sprint(i+1, w.either("", " DESC", " NULLS LAST"))
 		}
-		text += fmt.Sprintf(" ORDER BY %s LIMIT %d OFFSET %d", strings.Join(order, ", "), w.IntN(values), w.IntN(2))
+		text += fmt.Sprintf(" ORDER BY %s LIMIT %d", strings.Join(order, ", "), w.IntN(values))
+		if !strings.HasPrefix(text, "SELECT DISTINCT") { // Under EXISTS, SQLite would skip rows before removing repeats.
+			text += w.either("", " OFFSET 1")
+		}
 	}
 	return text
 }
