@@ -3,6 +3,7 @@ package placement
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -71,7 +72,7 @@ func startRaft(settings *raft.Config, machine raft.FSM, stores raftStores, netwo
 
 func recoverDamage(err *error) {
 	if cause := recover(); cause != nil {
-		*err = schema.Errorf(schema.CodeCorrupt, "%v", cause)
+		*err = fmt.Errorf("%v", cause)
 	}
 }
 
@@ -88,12 +89,6 @@ func openRaftStores(identity *Identity, logger hclog.Logger) (stores raftStores,
 		memory := raft.NewInmemStore()
 		return raftStores{memory, memory, raft.NewInmemSnapshotStore(), func() error { return nil }}, nil
 	}
-	if !identity.Resumed() {
-		// What a first start left before it had an identity belongs to no member.
-		if err := os.RemoveAll(raftDir(identity)); err != nil {
-			return stores, err
-		}
-	}
 	if err := os.MkdirAll(raftDir(identity), 0o700); err != nil {
 		return stores, err
 	}
@@ -105,10 +100,26 @@ func openRaftStores(identity *Identity, logger hclog.Logger) (stores raftStores,
 	if err != nil {
 		return stores, damagedRaft(identity, err)
 	}
-	if used, err := raft.HasExistingState(file, file, snapshots); err != nil || identity.current().Admitted && !used {
-		return stores, errors.Join(damagedRaft(identity, errors.New("the member's votes are missing")), err, file.Close())
+	stores = raftStores{file, file, snapshots, file.Close}
+	if err := stores.belongTo(identity); err != nil {
+		return stores, errors.Join(damagedRaft(identity, err), file.Close())
 	}
-	return raftStores{file, file, snapshots, file.Close}, nil
+	return stores, nil
+}
+
+// belongTo checks that the folder has lost neither a member's votes nor the votes' member.
+func (s raftStores) belongTo(identity *Identity) (err error) {
+	defer recoverDamage(&err)
+	used, err := raft.HasExistingState(s.log, s.votes, s.snapshots)
+	switch {
+	case err != nil:
+		return err
+	case used && !identity.Resumed():
+		return fmt.Errorf("%s is missing", identity.path())
+	case !used && identity.current().Admitted:
+		return errors.New("the member's votes are missing")
+	}
+	return nil
 }
 
 func openRaftFile(path string) (file *raftboltdb.BoltStore, err error) {
@@ -126,10 +137,13 @@ func raftLogger(logger *slog.Logger) hclog.Logger {
 	return hclog.New(&hclog.LoggerOptions{Name: "raft", Level: hclog.Info, Output: lines, DisableTime: true})
 }
 
-// bootstrap makes a member the only voter of a new cluster.
+// bootstrap makes a member the only voter of a new cluster, unless Raft has begun already.
 func (c *consensus) bootstrap(member string) error {
 	founder := raft.Server{ID: raft.ServerID(member), Address: raft.ServerAddress(member)}
-	return c.BootstrapCluster(raft.Configuration{Servers: []raft.Server{founder}}).Error()
+	if err := c.BootstrapCluster(raft.Configuration{Servers: []raft.Server{founder}}).Error(); !errors.Is(err, raft.ErrCantBootstrap) {
+		return err
+	}
+	return nil
 }
 
 // campaign has a voter that knows no leader stand for election now rather than in a second.

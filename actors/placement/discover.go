@@ -127,13 +127,8 @@ func (s *Service) isElected(seeds []*messages.Introduction) bool {
 	return seeds[0].Member == s.self.Id && 1+backers >= s.config.Expect
 }
 
-// found makes this member the first of a new cluster. Raft comes first: a member that
-// crashed with an identity and no Raft could neither found the cluster nor join it.
 func (s *Service) found() error {
-	if err := s.raft.bootstrap(s.self.Id); err != nil {
-		return err
-	}
-	return s.enter(newID(), nil)
+	return s.config.Identity.update(func(saved *savedIdentity) { saved.Cluster, saved.Founder = newID(), true })
 }
 
 func (s *Service) enter(cluster string, seeds []*messages.Introduction) error {

@@ -1,9 +1,11 @@
 package placement
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,9 +38,22 @@ type savedIdentity struct {
 	Cluster string `json:"cluster"`
 	// Incarnation counts the member's starts.
 	Incarnation uint64 `json:"incarnation"`
+	// Founder is set for the member that began the cluster.
+	Founder bool `json:"founder"`
 	// Admitted is set once the member has some of the Raft log, and so may have voted.
 	Admitted bool                   `json:"admitted"`
 	Peers    map[string]whereabouts `json:"peers"`
+	// Checksum covers the rest.
+	Checksum uint32 `json:"checksum"`
+}
+
+// encode gives the file's text, and sets the checksum.
+func (s *savedIdentity) encode() []byte {
+	s.Checksum = 0
+	bare, _ := json.Marshal(s) // Strings and numbers cannot fail to encode.
+	s.Checksum = crc32.ChecksumIEEE(bare)
+	text, _ := json.MarshalIndent(s, "", "  ")
+	return text
 }
 
 // whereabouts is the address of a member in one of its incarnations.
@@ -63,18 +78,20 @@ func LoadIdentity(dir string) (*Identity, error) {
 
 func newID() string { return strings.ToLower(rand.Text()[:12]) }
 
+func (i *Identity) path() string { return filepath.Join(i.dir, identityFile) }
+
 func (i *Identity) read() error {
-	path := filepath.Join(i.dir, identityFile)
-	text, err := os.ReadFile(path)
+	text, err := os.ReadFile(i.path())
 	if err != nil {
 		return err
 	}
 	var saved savedIdentity
-	if err := json.Unmarshal(text, &saved); err != nil || saved.Member == "" || saved.Cluster == "" || saved.Peers == nil {
-		return schema.Errorf(schema.CodeCorrupt, "%s is damaged", path)
-	}
-	if saved.Format != identityFormat {
-		return schema.Errorf(schema.CodeUnsupported, "%s has format %d, and this release reads format %d", path, saved.Format, identityFormat)
+	err = json.Unmarshal(text, &saved)
+	switch {
+	case err == nil && saved.Format != identityFormat:
+		return schema.Errorf(schema.CodeUnsupported, "%s has format %d, and this release reads format %d", i.path(), saved.Format, identityFormat)
+	case err != nil || !bytes.Equal(saved.encode(), text):
+		return schema.Errorf(schema.CodeCorrupt, "%s is damaged", i.path())
 	}
 	i.saved, i.resumed = saved, true
 	return nil
@@ -149,13 +166,9 @@ func (i *Identity) save() error {
 	if !i.durable() {
 		return nil
 	}
-	text, err := json.MarshalIndent(i.saved, "", "  ")
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(i.dir, identityFile)
-	draft := path + ".new"
-	if err = os.WriteFile(draft, text, 0o600); err == nil {
+	path, draft := i.path(), i.path()+".new"
+	err := os.WriteFile(draft, i.saved.encode(), 0o600)
+	if err == nil {
 		err = flush(draft)
 	}
 	if err == nil {
@@ -165,6 +178,14 @@ func (i *Identity) save() error {
 		return schema.Errorf(schema.CodeDisk, "cannot write %s: %v", path, err)
 	}
 	return nil
+}
+
+// discard frees the data folder of a member that no cluster has admitted.
+func (i *Identity) discard() error {
+	if !i.durable() {
+		return nil
+	}
+	return os.Remove(i.path())
 }
 
 func flush(path string) error {

@@ -2,6 +2,7 @@ package placement
 
 import (
 	"context"
+	"errors"
 
 	"golang.org/x/sync/errgroup"
 
@@ -16,16 +17,29 @@ func (s *Service) Join(ctx context.Context) error {
 	if err := s.identify(ctx); err != nil {
 		return err
 	}
+	identity := s.config.Identity.current()
+	if identity.Founder && !identity.Admitted {
+		if err := s.raft.bootstrap(s.self.Id); err != nil {
+			return err
+		}
+	}
 	if err := s.raft.campaign(); err != nil {
 		return err
 	}
 	if err := s.enrol(ctx); err != nil {
+		if errors.Is(err, schema.CodeBadArgument) && !identity.Admitted && !identity.Founder {
+			err = errors.Join(err, s.config.Identity.discard())
+		}
 		return err
 	}
 	if err := s.config.Identity.update(func(saved *savedIdentity) { saved.Admitted = true }); err != nil {
 		return err
 	}
 	s.startRenewing()
+	return s.awaitReady(ctx)
+}
+
+func (s *Service) awaitReady(ctx context.Context) error {
 	err := s.await(ctx, func(*ledger.State) bool {
 		_, leased := s.Lease()
 		select {

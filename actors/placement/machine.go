@@ -1,7 +1,10 @@
 package placement
 
 import (
+	"encoding/binary"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io"
 
 	"github.com/hashicorp/raft"
@@ -9,7 +12,6 @@ import (
 
 	"github.com/troupe-db/troupe/actors/internal/ledger"
 	"github.com/troupe-db/troupe/messages"
-	"github.com/troupe-db/troupe/schema"
 )
 
 // machine is the ledger as Raft's state machine.
@@ -17,21 +19,37 @@ type machine struct{ service *Service }
 
 // Apply returns a *messages.Outcome.
 func (m machine) Apply(entry *raft.Log) any {
-	command := &messages.Command{}
-	if err := proto.Unmarshal(entry.Data, command); err != nil {
+	command, intact := decodeEntry(entry.Data)
+	if !intact {
 		// To skip the entry would leave this node with a truth of its own.
-		err = schema.Errorf(schema.CodeCorrupt, "entry %d of the Raft log is damaged", entry.Index)
-		m.service.end(err)
-		return failure(err)
+		m.service.end(damagedRaft(m.service.config.Identity, fmt.Errorf("entry %d is damaged", entry.Index)))
+	}
+	if m.service.Err() != nil {
+		return failure(errNoLeader)
 	}
 	state, err := m.service.state.Load().Apply(command)
 	m.service.adopt(state)
 	return &messages.Outcome{Error: messages.FromError(err), MapVersion: state.Map.Version, CatalogVersion: state.Catalog.Version}
 }
 
+// encodeEntry puts a checksum after a command, since Raft's file has none.
+func encodeEntry(command *messages.Command) ([]byte, error) {
+	encoded, err := proto.Marshal(command)
+	return binary.LittleEndian.AppendUint32(encoded, crc32.ChecksumIEEE(encoded)), err
+}
+
+func decodeEntry(entry []byte) (command *messages.Command, intact bool) {
+	command, end := &messages.Command{}, len(entry)-crc32.Size
+	return command, end >= 0 && binary.LittleEndian.Uint32(entry[end:]) == crc32.ChecksumIEEE(entry[:end]) &&
+		proto.Unmarshal(entry[:end], command) == nil
+}
+
 func failure(err error) *messages.Outcome { return &messages.Outcome{Error: messages.FromError(err)} }
 
-func (m machine) Snapshot() (raft.FSMSnapshot, error) { return snapshot{m.service.state.Load()}, nil }
+// Snapshot fails once the service has ended, since Apply then skips entries.
+func (m machine) Snapshot() (raft.FSMSnapshot, error) {
+	return snapshot{m.service.state.Load()}, m.service.Err()
+}
 
 func (m machine) Restore(source io.ReadCloser) error {
 	encoded, err := io.ReadAll(source)

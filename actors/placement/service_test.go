@@ -155,6 +155,7 @@ var _ = Describe("Placement", func() {
 		},
 		Entry("without its votes", "raft/raft.db", os.Remove),
 		Entry("with a torn Raft file", "raft/raft.db", func(path string) error { return os.Truncate(path, 100) }),
+		Entry("without its identity", "identity.json", os.Remove),
 		Entry("with a torn identity", "identity.json", func(path string) error { return os.Truncate(path, 10) }),
 	)
 

@@ -51,7 +51,7 @@ func (s *Service) receive(ctx actor.Context) {
 
 // commit logs and applies a command, if this node leads.
 func (s *Service) commit(command *messages.Command) *messages.Outcome {
-	encoded, err := proto.Marshal(command)
+	encoded, err := encodeEntry(command)
 	if err != nil {
 		return failure(err)
 	}
