@@ -96,7 +96,7 @@ func (c *Cursor) fillFromChunks() (bool, error) {
 	if b.chunk.newest > c.view.At || c.own.shadowsChunk(at.chunk) {
 		c.correct(end)
 	}
-	if at.row = end; end == b.chunk.rows {
+	if at.row = end; end >= b.chunk.rows {
 		at.chunk, at.row = at.chunk+1, 0
 	}
 	return true, nil

@@ -1,0 +1,203 @@
+package client
+
+import (
+	"context"
+
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/remote/client/internal/mapping"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// Column describes one column of a result.
+type Column struct {
+	Name    string
+	Type    schema.Type
+	NotNull bool
+}
+
+// Rows is a statement's result. While one page is read, the next is on its way. It is for one goroutine.
+type Rows struct {
+	ctx context.Context
+	// call is nil once the statement holds nothing in the cluster.
+	call *call
+	// unwatch stops cancelling the statement when ctx ends.
+	unwatch func() bool
+	err     error
+
+	columns  []*messages.ResultColumn
+	routing  []uint32
+	affected int64
+
+	batch schema.Batch
+	// next is the first row of batch not yet given out.
+	next int
+	row  schema.Row
+}
+
+// Columns describes the result; it is empty for a statement that has none.
+func (r *Rows) Columns() []Column {
+	columns := make([]Column, len(r.columns))
+	for i, column := range r.columns {
+		columns[i] = Column{Name: column.Name, Type: column.Type.Type(), NotNull: column.NotNull}
+	}
+	return columns
+}
+
+// Next moves to the next row. When it returns false the rows are closed, and Err says whether all were read.
+func (r *Rows) Next() bool {
+	if !r.fill() {
+		return false
+	}
+	r.next++
+	return true
+}
+
+// NextBatch returns the next page as columns, or nil where Next would return
+// false. It is the fastest way to read many rows, and is valid until the next call.
+func (r *Rows) NextBatch() *schema.Batch {
+	if r.next > 0 {
+		r.next = r.batch.Len
+	}
+	if !r.fill() {
+		return nil
+	}
+	r.next = r.batch.Len
+	return &r.batch
+}
+
+// Scan stores the current row's columns where the targets point; a nil target skips its column.
+func (r *Rows) Scan(targets ...any) error {
+	switch {
+	case r.next == 0:
+		return schema.Errorf(ErrNoRows, "there is no current row; call Next first")
+	case len(targets) != len(r.columns):
+		return schema.Errorf(ErrTypeMismatch, "the row has %d columns, but Scan got %d targets", len(r.columns), len(targets))
+	}
+	for i, target := range targets {
+		if err := mapping.Scan(r.batch.Columns[i].Value(r.next-1), target); err != nil {
+			return schema.Within(err, "column %s", r.columns[i].Name)
+		}
+	}
+	return nil
+}
+
+// Values returns the current row as plain Go values, of the types that Scan gives an *any.
+func (r *Rows) Values() []any {
+	values := make([]any, 0, len(r.columns))
+	for _, value := range r.Row() {
+		values = append(values, mapping.ToGo(value))
+	}
+	return values
+}
+
+// Row returns the current row as SQL values, in a slice that the next call reuses.
+func (r *Rows) Row() schema.Row {
+	if r.next == 0 {
+		return nil
+	}
+	r.row = r.batch.Row(r.next-1, r.row)
+	return r.row
+}
+
+// RowsAffected is how many rows a write changed, once Next has returned false.
+func (r *Rows) RowsAffected() int64 { return r.affected }
+
+// Err is the error that ended the rows early, if any.
+func (r *Rows) Err() error { return r.err }
+
+// Close frees the statement on every node, and returns Err. It is safe to call again.
+func (r *Rows) Close() error {
+	r.abandon(r.err)
+	return r.err
+}
+
+// fill makes sure that batch has a row to give out.
+func (r *Rows) fill() bool {
+	for r.next == r.batch.Len {
+		r.next, r.batch.Len = 0, 0
+		if r.call == nil {
+			return false
+		}
+		page, err := await[*messages.Page](r.ctx, r.call)
+		if err == nil && r.ctx.Err() != nil {
+			err = schema.AsError(r.ctx.Err())
+		}
+		if err != nil {
+			r.abandon(err)
+			return false
+		}
+		r.accept(page)
+	}
+	return true
+}
+
+func (r *Rows) accept(page *messages.Page) {
+	if page.Error != nil {
+		r.end(page.Error.Err())
+		return
+	}
+	if r.columns == nil {
+		r.columns = page.Columns
+	}
+	r.routing, r.affected = page.RoutingParameters, int64(page.RowsAffected)
+	if page.Last {
+		r.end(nil)
+	} else {
+		r.prefetch()
+	}
+	if len(page.Batch) == 0 {
+		return
+	}
+	if _, err := r.batch.Unpack(page.Batch); err != nil || len(r.batch.Columns) != len(r.columns) {
+		r.abandon(schema.Errorf(schema.CodeProtocol, "a page of the result is malformed"))
+	}
+}
+
+func (r *Rows) prefetch() {
+	conn, id := r.call.link.conn, r.call.id
+	if r.unwatch == nil && r.ctx.Done() != nil {
+		r.unwatch = context.AfterFunc(r.ctx, func() { _ = conn.Send(&messages.CancelQuery{Id: id}) })
+	}
+	_ = conn.Send(&messages.NextPage{Id: id}) // a lost link shows when the page is awaited
+}
+
+// abandon drops the rows not yet read, and cancels the statement if it still runs.
+func (r *Rows) abandon(err error) {
+	if r.call != nil {
+		_ = r.call.send(&messages.CancelQuery{Id: r.call.id}) // a lost link has freed it already
+	}
+	r.next, r.batch.Len = 0, 0
+	r.end(err)
+}
+
+func (r *Rows) end(err error) {
+	if r.call != nil {
+		r.call.end()
+	}
+	if r.unwatch != nil {
+		r.unwatch()
+	}
+	r.call, r.unwatch, r.err = nil, nil, err
+}
+
+// Row is the first row of a result, or the error that came instead.
+type Row struct {
+	rows *Rows
+	err  error
+}
+
+// Scan is Rows.Scan. It fails with ErrNoRows if the result is empty.
+func (r Row) Scan(targets ...any) error {
+	if r.err != nil {
+		return r.err
+	}
+	defer r.rows.Close()
+	switch {
+	case r.rows.Next():
+		return r.rows.Scan(targets...)
+	case r.rows.err != nil:
+		return r.rows.err
+	default:
+		return schema.Errorf(ErrNoRows, "the query returned no row")
+	}
+}
