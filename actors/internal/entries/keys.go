@@ -50,6 +50,7 @@ func (m *Machine) unpack(t *table, packed []byte) (rest []byte, err error) {
 func (t *table) operate(rows rowSet, request *messages.KeyRequest, reply *messages.KeyReply) error {
 	operation := request.Operation
 	if operation == messages.KeyRequest_PUT && t.allNamed() {
+		reply.Count++
 		return t.write(rows, false)
 	}
 	found, err := rows.get(t, t.incoming)
