@@ -6,9 +6,11 @@ import (
 )
 
 const (
-	// queryGrace is how long a leaving node waits for the queries that use it.
-	queryGrace = 2 * time.Second
-	quietPoll  = 10 * time.Millisecond
+	// statementGrace is how long a leaving node waits for the statements that use it.
+	statementGrace = 5 * time.Second
+	// quietSpell lets the last replies leave, and the requests arrive that clients sent before
+	// they heard that the node was leaving.
+	quietSpell = 20 * time.Millisecond
 )
 
 // Leave hands the node's work to the rest of the cluster, so that closing it fails no request.
@@ -17,10 +19,14 @@ func (n *Node) Leave(ctx context.Context) error {
 		return nil
 	}
 	err := n.Placement.Leave(ctx)
-	ctx, cancel := context.WithTimeout(ctx, queryGrace)
+	ctx, cancel := context.WithTimeout(ctx, statementGrace)
 	defer cancel()
-	for n.OpenQueries() > 0 && ctx.Err() == nil {
-		time.Sleep(quietPoll)
+	for quiet := false; !quiet && ctx.Err() == nil; {
+		quiet = n.isIdle()
+		time.Sleep(quietSpell)
+		quiet = quiet && n.isIdle()
 	}
 	return err
 }
+
+func (n *Node) isIdle() bool { return n.coordinator.OpenStatements() == 0 && n.OpenQueries() == 0 }

@@ -66,6 +66,9 @@ func (s *statement) queryID() string {
 	return fmt.Sprintf("%s_%d", s.service.config.Placement.Self(), s.number)
 }
 
+// OpenStatements is the number of statements that this node coordinates now.
+func (s *Service) OpenStatements() int { return len(s.running.list()) }
+
 // runningRows is this node's part of SYS.SQL_QUERIES.
 func (s *Service) runningRows() (rows []schema.Row) {
 	for _, running := range s.running.list() {

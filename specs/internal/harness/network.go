@@ -26,10 +26,11 @@ type network struct {
 	healed   sync.Cond
 	reserved []string
 	isolated map[string]bool // by the address of every proxy
+	hidden   map[string]bool // the proxies that hang up on clients
 }
 
 func newNetwork() *network {
-	w := &network{isolated: map[string]bool{}}
+	w := &network{isolated: map[string]bool{}, hidden: map[string]bool{}}
 	w.healed.L = &w.mutex
 	w.lifetime, w.end = context.WithCancel(context.Background())
 	return w
@@ -84,6 +85,9 @@ func (w *network) connect(caller net.Conn, address, target string) {
 		return
 	}
 	awaitPassage := w.passage(hello[:n], address)
+	if awaitPassage == nil {
+		return
+	}
 	awaitPassage()
 	callee, err := net.Dial("tcp", target)
 	if err != nil {
@@ -99,13 +103,13 @@ func (w *network) connect(caller net.Conn, address, target string) {
 	<-ended
 }
 
-// passage returns a function that blocks while either end of a connection is isolated. A node
-// names its own address in its hello; a client names none, and always gets through.
+// passage returns a function that blocks while either end of a connection is isolated, or nil
+// for a client that is refused. A node names its own address in its hello; a client names none.
 func (w *network) passage(hello []byte, callee string) (await func()) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for caller := range w.isolated {
-		if caller != callee && bytes.Contains(hello, []byte(caller)) {
+		if bytes.Contains(hello, []byte(caller)) {
 			return func() {
 				w.mutex.Lock()
 				defer w.mutex.Unlock()
@@ -114,6 +118,9 @@ func (w *network) passage(hello []byte, callee string) (await func()) {
 				}
 			}
 		}
+	}
+	if w.hidden[callee] {
+		return nil
 	}
 	return func() {}
 }
@@ -136,6 +143,12 @@ func (w *network) isolate(address string, isolated bool) {
 	defer w.mutex.Unlock()
 	w.isolated[address] = isolated
 	w.healed.Broadcast()
+}
+
+func (w *network) hide(address string) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.hidden[address] = true
 }
 
 func (w *network) isIsolated(address string) bool {

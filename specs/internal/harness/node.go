@@ -195,3 +195,9 @@ func (n *Node) Isolate() {
 
 // Heal undoes Isolate.
 func (n *Node) Heal() { n.cluster.network.isolate(n.Address(), false) }
+
+// RefuseClients lets only other nodes connect to this one, as a firewall would.
+func (n *Node) RefuseClients() {
+	Expect(n.cluster.options.Proxied).To(BeTrue(), "only a proxied node can refuse clients")
+	n.cluster.network.hide(n.Address())
+}
