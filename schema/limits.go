@@ -16,6 +16,8 @@ const (
 	MaxExpansion = 1_000_000
 	// MaxParameters bounds the arguments of one statement.
 	MaxParameters = 65_535
+	// MaxClauseItems bounds a select list, GROUP BY and ORDER BY, and a query's aggregates and window functions.
+	MaxClauseItems = 4096
 	// MaxGroupingSets bounds the sets that ROLLUP, CUBE and GROUPING SETS make.
 	MaxGroupingSets = 4096
 	// MaxIndexes bounds the indexes of a table.

@@ -77,8 +77,8 @@ var _ = DescribeTable("A statement with shuffled tokens is planned or refused, n
 				}
 				text := strings.Join(tokens, " ")
 				if err := compile(catalog, text); schema.CodeOf(err) == schema.CodeInternal {
-Fail(text + "\n" + err.Error())
-}
+					Fail(text + "\n" + err.Error())
+				}
 			}
 		}
 	},

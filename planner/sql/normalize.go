@@ -107,10 +107,9 @@ func (p *place) pass(tokens []lex.Token, i int) {
 		*current = level{verbatim: true, inherited: current.inherited}
 	case "FROM":
 		current.verbatim = current.verbatim && (current.inherited || before == "DISTINCT")
-	case "VALUES":
-		current.rows = true
-	case "ON", "WHERE", "SET":
-		current.rows = false
+	case ",", "ROW":
+	default:
+		current.rows = tokens[i].Key == "VALUES"
 	}
 }
 

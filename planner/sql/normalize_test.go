@@ -31,6 +31,7 @@ var _ = Describe("Normalize", func() {
 		EntryDescription("%[1]s"),
 		Entry(nil, "SELECT 1 FROM Invoice WHERE id = 2 AND total BETWEEN 3 AND 4.5 AND customerId IN (6, 7) LIMIT 8", "2 3 4.5 6 7"),
 		Entry(nil, "INSERT INTO Customer VALUES (1, 'a', 'b'), (2, UPPER('c'), NULL)", "1 a b 2"),
+		Entry(nil, "INSERT INTO Invoice (id) VALUES (1) ON DUPLICATE KEY UPDATE day = VALUES(day), total = ROUND(total, 2)", "1"),
 		Entry(nil, "UPDATE Invoice SET total = ROUND(total, 1), day = '2031-07-09' WHERE id > 3 + 4", "2031-07-09"),
 		Entry(nil, "SELECT id > 1, (SELECT 2 FROM Kiwi WHERE id = 3) FROM Customer WHERE name LIKE 'a%' GROUP BY id > 1 HAVING id > 1 ORDER BY 1", ""),
 		Entry(nil, "SELECT name IS DISTINCT FROM 'a' OR id = 1 FROM Customer", ""),

@@ -18,15 +18,19 @@ type Source struct {
 	numbered bool // Whether parameters are written ?1 or $1 rather than ?.
 }
 
-// typicalTokenBytes sizes the token list so that it seldom grows.
-const typicalTokenBytes = 4
+// shortText is the length up to which the number of tokens is guessed rather than counted.
+const shortText = 4096
 
 // Scan reads one statement, which may end with semicolons.
 func Scan(text string) (*Source, error) {
 	if err := checkText(text); err != nil {
 		return nil, err
 	}
-	source := &Source{Text: text, Tokens: make([]Token, 0, min(len(text)/typicalTokenBytes, 256)+2)}
+	room, err := roomForTokens(text)
+	if err != nil {
+		return nil, err
+	}
+	source := &Source{Text: text, Tokens: make([]Token, 0, room)}
 	s, ended := scanner{text: text}, false
 	for {
 		token, err := s.next()
@@ -48,6 +52,28 @@ func Scan(text string) (*Source, error) {
 		}
 		source.Tokens = append(source.Tokens, token)
 	}
+}
+
+// roomForTokens sizes the list of tokens. Growing one of millions would take several times
+// its memory, so a long text is read twice, and refused at once if it nests too deeply.
+func roomForTokens(text string) (int, error) {
+	if len(text) <= shortText {
+		return len(text)/3 + 2, nil
+	}
+	count, depth := 1, 0
+	for s := (scanner{text: text}); s.at < len(text); count++ {
+		switch token, err := s.next(); {
+		case err != nil:
+			return 0, err
+		case token.Key == ")":
+			depth--
+		case token.Key == "(":
+			if depth++; depth > schema.MaxNesting {
+				return 0, token.TooDeep()
+			}
+		}
+	}
+	return count, nil
 }
 
 func checkText(text string) error {

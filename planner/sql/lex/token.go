@@ -54,6 +54,11 @@ func (t Token) Unsupported(feature string) error {
 	return t.Errorf(schema.CodeUnsupported, "%s is not supported", feature)
 }
 
+// TooDeep returns the error for nesting past the limit, pointing at the token.
+func (t Token) TooDeep() error {
+	return t.Errorf(schema.CodeLimit, "the limit on nesting is %d levels", schema.MaxNesting)
+}
+
 // Blame points an error at the token, unless it is nil or already points somewhere.
 func (t Token) Blame(err error) error {
 	if err == nil || t.source == "" || schema.AsError(err).Line > 0 {

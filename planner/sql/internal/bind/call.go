@@ -66,7 +66,14 @@ func (b *binder) aggregateCall(call *dialect.Call, s *scope) (expr.Expr, error) 
 	}
 	column := b.columns.New(call.Name.Text, aggregate.Typ)
 	g.calls = append(g.calls, logical.AggregateCall{Column: column, Call: aggregate})
-	return column, nil
+	return column, checkCalls(len(g.calls))
+}
+
+func checkCalls(count int) error {
+	if count > schema.MaxClauseItems {
+		return schema.Errorf(schema.CodeLimit, "the limit on a query's aggregates, and on its window functions, is %d", schema.MaxClauseItems)
+	}
+	return nil
 }
 
 // aggregateAndOwner binds an aggregate in a scope, and sees where its names were resolved.

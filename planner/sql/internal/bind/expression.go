@@ -186,6 +186,9 @@ func (b *binder) choice(node *ast.CaseExpr, s *scope) (expr.Expr, error) {
 		}
 		return branch, b.blame(when, err)
 	})
+	if err == nil && node.Value != nil && len(branches) > 1 && expr.Volatile(branches[0][0]) {
+		err = schema.Errorf(schema.CodeUnsupported, "CASE on a random value is not supported: each WHEN would draw its own; draw it in a subquery")
+	}
 	otherwise := null()
 	if err == nil && node.ElseClause != nil {
 		otherwise, err = b.expression(node.ElseClause, s)

@@ -152,8 +152,8 @@ func (q *block) key(syntax ast.ExprNode) (int, error) {
 	if position := g.keyOf(value); position >= 0 {
 		return position, nil
 	}
-	if len(g.keys) == schema.MaxColumns {
-		return 0, schema.Errorf(schema.CodeLimit, "the limit on the keys of GROUP BY is %d", schema.MaxColumns)
+	if len(g.keys) == schema.MaxClauseItems {
+		return 0, schema.Errorf(schema.CodeLimit, "the limit on the keys of GROUP BY is %d", schema.MaxClauseItems)
 	}
 	g.keys = append(g.keys, logical.Item{Value: value})
 	return len(g.keys) - 1, nil

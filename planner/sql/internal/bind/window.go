@@ -45,7 +45,7 @@ func (b *binder) windowCall(call *dialect.Call, s *scope) (expr.Expr, error) {
 		return windows.calls[i].Column, nil
 	}
 	windows.calls = append(windows.calls, bound)
-	return bound.Column, nil
+	return bound.Column, checkCalls(len(windows.calls))
 }
 
 func (c *windowCall) equals(other *windowCall) bool {

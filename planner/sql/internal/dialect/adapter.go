@@ -74,6 +74,17 @@ func (a *adapter) list(item func()) {
 	}
 }
 
+// items copies a list whose items the binder compares with one another.
+func (a *adapter) items(item func()) {
+	count := 0
+	a.list(func() {
+		if count++; count > schema.MaxClauseItems {
+			a.Fail(a.Peek().Errorf(schema.CodeLimit, "the limit on the items of one clause is %d", schema.MaxClauseItems))
+		}
+		item()
+	})
+}
+
 // name copies a name.
 func (a *adapter) name() {
 	if key := a.Peek().Key; reserved[key] {
@@ -114,8 +125,8 @@ func (a *adapter) invent(kind lex.Kind, text string, at lex.Token) int {
 	if kind == lex.Word {
 		token.Key = text
 	}
-	a.tree.tokens = append(a.tree.tokens, token)
-	return len(a.tree.tokens) - 1
+	a.tree.invented = append(a.tree.invented, token)
+	return len(a.tree.source.Tokens) + len(a.tree.invented) - 1
 }
 
 // carry writes a call to a carrier around whatever arguments writes.
@@ -149,7 +160,7 @@ func (a *adapter) withhold(write func()) []piece {
 // stack overflow cannot be recovered, so the limits are held here.
 func (a *adapter) nest(inside func()) {
 	if a.depth++; a.depth > schema.MaxNesting {
-		a.Fail(a.Peek().Errorf(schema.CodeLimit, "the limit on nesting is %d levels", schema.MaxNesting))
+		a.Fail(a.Peek().TooDeep())
 	} else {
 		inside()
 	}

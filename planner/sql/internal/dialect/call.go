@@ -187,7 +187,7 @@ func (a *adapter) window() {
 			a.name()
 		}
 		if a.pass("PARTITION", "BY") {
-			a.expressions()
+			a.items(a.expression)
 		}
 		a.orderBy()
 		if a.passOneOf("ROWS", "RANGE", "GROUPS") {

@@ -16,17 +16,17 @@ func (a *adapter) queryAhead(distance int) bool {
 	if a.Ahead(distance).Key != "(" {
 		return false
 	}
-	opening := a.Index() + distance
+	tokens, opening := a.tree.source.Tokens, a.Index()+distance
 	for range schema.MaxNesting {
 		opening++
-		switch a.tree.tokens[opening].Key {
+		switch tokens[opening].Key {
 		case "SELECT", "WITH":
 			return true
 		case "VALUES":
-			return a.tree.tokens[opening+1].Key == "(" && !a.upserting || a.tree.tokens[opening+1].Key == "ROW"
+			return tokens[opening+1].Key == "(" && !a.upserting || tokens[opening+1].Key == "ROW"
 		case "(":
 			closing, closed := a.closings[opening]
-			if !closed || !afterQuery[a.tree.tokens[closing+1].Key] {
+			if !closed || !afterQuery[tokens[closing+1].Key] {
 				return false
 			}
 		default:
@@ -80,7 +80,7 @@ func (a *adapter) with() {
 	}
 }
 
-func (a *adapter) nameList() { a.parenthesized(func() { a.list(a.name) }) }
+func (a *adapter) nameList() { a.parenthesized(func() { a.items(a.name) }) }
 
 func (a *adapter) queryBody() {
 	for a.block(); a.passOneOf("UNION", "INTERSECT", "EXCEPT") || a.swap("EXCEPT", "MINUS"); a.block() {
@@ -121,7 +121,7 @@ func (a *adapter) selectList() {
 	if a.pieces = append(a.pieces, top...); len(top) == 0 {
 		a.top()
 	}
-	a.list(a.selectItem)
+	a.items(a.selectItem)
 }
 
 func (a *adapter) top() {
@@ -162,14 +162,14 @@ func (a *adapter) selectClauses() {
 	}
 	a.where()
 	if a.pass("GROUP", "BY") {
-		a.list(a.groupingItem)
+		a.items(a.groupingItem)
 		a.pass("WITH", "ROLLUP")
 	}
 	if a.pass("HAVING") {
 		a.expression()
 	}
 	if a.pass("WINDOW") {
-		a.list(func() { a.name(); a.need("AS"); a.window() })
+		a.items(func() { a.name(); a.need("AS"); a.window() })
 	}
 }
 
@@ -181,7 +181,7 @@ func (a *adapter) where() {
 
 func (a *adapter) groupingItem() {
 	if a.Accept("GROUPING", "SETS") {
-		a.carry(GroupingSets, func() { a.unwrapped(func() { a.list(a.groupingItem) }) })
+		a.carry(GroupingSets, func() { a.unwrapped(func() { a.items(a.groupingItem) }) })
 	} else {
 		a.expression()
 	}
@@ -189,7 +189,7 @@ func (a *adapter) groupingItem() {
 
 func (a *adapter) orderBy() {
 	if a.pass("ORDER", "BY") {
-		a.list(a.sortKey)
+		a.items(a.sortKey)
 	}
 }
 

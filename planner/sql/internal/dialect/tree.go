@@ -2,7 +2,6 @@ package dialect
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,10 +19,9 @@ type Tree struct {
 	Root ast.StmtNode
 
 	source      *lex.Source
-	tokens      []lex.Token // The source's, then the invented ones.
+	invented    []lex.Token // Numbered on from the source's tokens.
 	types       map[int]schema.Type
 	columnNames map[int][]lex.Token
-	pieces      []piece
 }
 
 // parsers are worth keeping, since each has a large stack.
@@ -59,10 +57,7 @@ func parseSelected(source *lex.Source, cursor *lex.Cursor, item func(*adapter)) 
 }
 
 func parse(source *lex.Source, cursor *lex.Cursor, adapt func(*adapter)) (*Tree, error) {
-	tree := &Tree{
-		source: source, tokens: slices.Clip(source.Tokens),
-		types: map[int]schema.Type{}, columnNames: map[int][]lex.Token{},
-	}
+	tree := &Tree{source: source, types: map[int]schema.Type{}, columnNames: map[int][]lex.Token{}}
 	outside := cursor.Unsupported
 	cursor.Unsupported = unsupported
 	a := &adapter{Cursor: cursor, tree: tree, closings: matchParentheses(source.Tokens)}
@@ -71,24 +66,24 @@ func parse(source *lex.Source, cursor *lex.Cursor, adapt func(*adapter)) (*Tree,
 	if err := cursor.Err(); err != nil {
 		return nil, err
 	}
-	tree.pieces = append(a.pieces, piece{token: cursor.Index()})
+	pieces := append(a.pieces, piece{token: cursor.Index()})
 
 	tidb := parsers.Get().(*parser.Parser)
-	statements, _, err := tidb.ParseSQL(tree.text())
+	statements, _, err := tidb.ParseSQL(text(pieces))
 	if err == nil {
 		tree.Root = statements[0]
 	}
 	parsers.Put(tidb)
 	if err != nil {
-		return nil, tree.syntaxError(err)
+		return nil, tree.syntaxError(err, pieces)
 	}
 	return tree, nil
 }
 
 // text is what TiDB reads.
-func (t *Tree) text() string {
+func text(pieces []piece) string {
 	var text strings.Builder
-	for _, piece := range t.pieces {
+	for _, piece := range pieces {
 		text.WriteString(piece.text)
 		text.WriteByte('\n')
 	}
@@ -96,19 +91,26 @@ func (t *Tree) text() string {
 }
 
 // syntaxError turns TiDB's complaint about the adapted text into one about the user's.
-func (t *Tree) syntaxError(err error) error {
+func (t *Tree) syntaxError(err error, pieces []piece) error {
 	var line int
 	if _, err := fmt.Sscanf(err.Error(), "line %d", &line); err != nil {
 		line = 1
 	}
-	token := t.tokens[t.pieces[min(max(line, 1), len(t.pieces))-1].token]
+	token := t.token(pieces[min(max(line, 1), len(pieces))-1].token)
 	return token.Errorf(schema.CodeSyntax, "syntax error at %s", t.source.Describe(token))
+}
+
+func (t *Tree) token(number int) lex.Token {
+	if written := t.source.Tokens; number >= len(written) {
+		return t.invented[number-len(written)]
+	}
+	return t.source.Tokens[number]
 }
 
 // Name returns the token behind a name in the tree, or the zero Token if the name is absent.
 func (t *Tree) Name(name ast.CIStr) lex.Token {
 	if number, err := strconv.Atoi(name.O); err == nil {
-		return t.tokens[number]
+		return t.token(number)
 	}
 	return lex.Token{}
 }
@@ -116,7 +118,7 @@ func (t *Tree) Name(name ast.CIStr) lex.Token {
 // Leaf returns the token of a literal or parameter, if the node is one.
 func (t *Tree) Leaf(node ast.ExprNode) (lex.Token, bool) {
 	if number, ok := leafNumber(node); ok {
-		return t.tokens[number], true
+		return t.token(number), true
 	}
 	return lex.Token{}, false
 }

@@ -4,15 +4,15 @@ import "github.com/troupe-db/troupe/planner/sql/lex"
 
 // statement copies a query or a write.
 func (a *adapter) statement() {
-	with := a.withhold(a.with)
+	a.pieces = make([]piece, 0, len(a.tree.source.Tokens)*5/4+8) // Most tokens make one piece, and a few two.
+	a.with()
 	if verb := a.AcceptOneOf("INSERT", "MERGE", "REPLACE"); verb != "" {
-		if len(with) > 0 {
+		if len(a.pieces) > 0 {
 			a.Fail(a.Peek().Unsupported("WITH before " + verb + " (put it before the SELECT)"))
 		}
 		a.insert(verb)
 		return
 	}
-	a.pieces = with
 	switch {
 	case a.pass("UPDATE"):
 		a.namedTable()
