@@ -33,7 +33,7 @@ func Interchangeable(a, b schema.Type) bool {
 	return a.Kind == b.Kind || a.HashesLike(b) && !a.Kind.IsFloat()
 }
 
-// Equate returns "a = b" for values whose types are known to compare.
+// Equate returns "a = b" for values of interchangeable types, which always compare.
 func Equate(a, b expr.Expr) expr.Expr {
 	equality, err := expr.NewCall(expr.OpEqual, a, b)
 	if err != nil {

@@ -48,7 +48,13 @@ type Filter struct {
 type Project struct {
 	Input Node
 	Items []Item
+	// CTE is set on the Project that tops each reference to a CTE.
+	CTE *CTE
 }
+
+// CTE ties together the references to a common table expression, which must all
+// see the same rows.
+type CTE struct{ References int }
 
 // Item is one column of a Project. It either defines a new column or passes an
 // input column on, in which case Value is Column itself.

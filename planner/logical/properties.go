@@ -117,6 +117,13 @@ func Repeatable(node Node) bool {
 	return !slices.ContainsFunc(Expressions(node), func(place *expr.Expr) bool { return expr.Volatile(*place) })
 }
 
+// Measure counts the nodes of a tree, and reports whether all are repeatable.
+func Measure(root Node) (size int, repeatable bool) {
+	repeatable = true
+	Walk(root, func(n Node) { size, repeatable = size+1, repeatable && Repeatable(n) })
+	return size, repeatable
+}
+
 func dependsOnOrder(call *expr.Aggregate) bool {
 	switch call.Func {
 	case expr.Count, expr.Min, expr.Max, expr.Rank, expr.DenseRank, expr.PercentRank, expr.CumeDist:

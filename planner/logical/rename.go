@@ -99,7 +99,7 @@ func copyNode(n Node) Node {
 	case *Unnest:
 		n = &Unnest{Input: original.Input, Columns: original.Columns, Lists: slices.Clone(original.Lists)}
 	case *Project:
-		n = &Project{Input: original.Input, Items: slices.Clone(original.Items)}
+		n = &Project{Input: original.Input, Items: slices.Clone(original.Items), CTE: original.CTE}
 	case *Sort:
 		n = &Sort{Input: original.Input, Keys: slices.Clone(original.Keys)}
 	case *SetOperation:

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/logical"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -14,19 +15,12 @@ const maxRepeatedNodes = 48
 // fork returns a second tree, with fresh columns, that yields the same rows as
 // the one at a place. It may replace that one with a reader of a shared source.
 func (r *rewriter) fork(place *logical.Node) (logical.Node, logical.Renaming) {
-	size, repeatable := 0, true
-	logical.Walk(*place, func(n logical.Node) {
-		size++
-		repeatable = repeatable && logical.Repeatable(n)
-	})
+	size, repeatable := logical.Measure(*place)
 	switch {
 	case repeatable && size <= maxRepeatedNodes:
 	case logical.Closed(*place):
 		columns := logical.Unique((*place).Output())
-		source, fresh := r.clone(*place)
-		shared := &logical.Query{Root: only(source, fresh.Columns(columns)), Columns: r.columns}
-		r.shared = append(r.shared, shared)
-		*place = &logical.Shared{Source: shared, Columns: columns}
+		*place = &logical.Shared{Source: r.share(*place, columns), Columns: columns}
 	case !repeatable:
 		logical.Walk(*place, func(n logical.Node) {
 			if !logical.Repeatable(n) && !breakTies(n) {
@@ -35,6 +29,30 @@ func (r *rewriter) fork(place *logical.Node) (logical.Node, logical.Renaming) {
 		})
 	}
 	return r.clone(*place)
+}
+
+// shareCTE computes a CTE once for all its references, if two runs could differ.
+func shareCTE(r *rewriter, node logical.Node) logical.Node {
+	n, ok := node.(*logical.Project)
+	if !ok || n.CTE == nil || n.CTE.References < 2 {
+		return node
+	}
+	if _, repeatable := logical.Measure(n); repeatable || !logical.Closed(n) {
+		return node
+	}
+	columns := logical.Unique(n.Output())
+	if r.ctes[n.CTE] == nil {
+		r.ctes[n.CTE] = r.share(n, columns)
+	}
+	return only(&logical.Shared{Source: r.ctes[n.CTE], Columns: columns}, n.Output())
+}
+
+// share makes a source out of a copy of a closed tree.
+func (r *rewriter) share(n logical.Node, columns []*expr.Column) *logical.Query {
+	root, fresh := r.clone(n)
+	source := &logical.Query{Root: only(root, fresh.Columns(columns)), Columns: r.columns}
+	r.shared = append(r.shared, source)
+	return source
 }
 
 // breakTies makes a Limit or a Window repeatable, if it can, by ordering its

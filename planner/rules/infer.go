@@ -78,7 +78,7 @@ func (r *rewriter) transfer(facts []expr.Expr, from, to *expr.Column, already []
 	return inferred
 }
 
-// known appends conditions that hold for all of a tree's rows.
+// known appends conditions that hold for all of a tree's rows, NULLs aside.
 func known(node logical.Node, facts []expr.Expr) []expr.Expr {
 	switch n := node.(type) {
 	case *logical.Filter:
@@ -92,9 +92,28 @@ func known(node logical.Node, facts []expr.Expr) []expr.Expr {
 		default:
 			return known(n.Left, facts)
 		}
-	case *logical.Project, *logical.Aggregate, *logical.Sort, *logical.Limit, *logical.Window:
+	case *logical.Values:
+		if len(n.Rows) == 1 {
+			for i, value := range n.Rows[0] {
+				facts = withConstant(facts, n.Columns[i], value)
+			}
+		}
+		return facts
+	case *logical.Project:
+		for _, item := range n.Items {
+			facts = withConstant(facts, item.Column, item.Value)
+		}
+		return known(n.Input, facts)
+	case *logical.Aggregate, *logical.Sort, *logical.Limit, *logical.Window:
 		return known(*logical.Inputs(n)[0], facts)
 	default:
 		return facts
 	}
+}
+
+func withConstant(facts []expr.Expr, column *expr.Column, value expr.Expr) []expr.Expr {
+	if !expr.IsConstant(value) {
+		return facts
+	}
+	return append(facts, logical.Equate(column, value))
 }

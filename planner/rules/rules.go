@@ -43,7 +43,7 @@ func Names() []string {
 // Afterwards it has no subquery, no right or lateral join, no grouping sets, no
 // DISTINCT aggregate, and no set operation but UNION ALL.
 func Apply(query *logical.Query, disabled []string) error {
-	r := &rewriter{columns: query.Columns}
+	r := &rewriter{columns: query.Columns, ctes: map[*logical.CTE]*logical.Query{}}
 	query.Root = r.lower(query.Root)
 	if r.err != nil {
 		return r.err
@@ -69,7 +69,8 @@ func (r *rewriter) lower(root logical.Node) logical.Node {
 		lowerSetOperation,
 		lowerGroupingSets,
 		lowerDistinctCalls,
-		removeSubqueries,
+		// In one pass, since a subquery copies the trees below it.
+		func(r *rewriter, n logical.Node) logical.Node { return shareCTE(r, removeSubqueries(r, n)) },
 	} {
 		root = eachNode(required)(r, root)
 	}
@@ -93,6 +94,7 @@ type rewriter struct {
 	columns *logical.Columns
 	// shared are the sources of the Shared nodes made so far.
 	shared []*logical.Query
+	ctes   map[*logical.CTE]*logical.Query
 	// steps counts towards schema.MaxUnnestingSteps.
 	steps int
 	// err is the first failure. Rules go on with a harmless stand-in, so that

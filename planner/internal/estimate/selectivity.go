@@ -12,8 +12,10 @@ import (
 // The shares of rows taken to pass conditions that statistics do not cover.
 const (
 	equalShare = 0.05
-	likeShare  = 0.1
-	otherShare = 1.0 / 3
+	// intervalShare is for a column that is bounded at both ends.
+	intervalShare = 0.01
+	likeShare     = 0.1
+	otherShare    = 1.0 / 3
 )
 
 // Selectivity is the share of rows for which all of some conditions are true.
@@ -73,6 +75,7 @@ func (e *Estimator) ColumnSelectivity(comparisons []logical.Comparison) float64 
 		one = 1 / p.Distinct
 	}
 	points, from, to, guessed := 1.0, 0.0, 1.0, 1.0
+	unranked := map[bool]bool{} // By whether the bound is the upper one.
 	for _, c := range comparisons {
 		switch c.Op {
 		case expr.OpEqual, expr.OpIn:
@@ -82,17 +85,19 @@ func (e *Estimator) ColumnSelectivity(comparisons []logical.Comparison) float64 
 		case expr.OpNotEqual:
 			guessed *= max(1-one, otherShare)
 		default:
+			upper := c.Op == expr.OpLess || c.Op == expr.OpLessEqual
 			switch at, ok := p.rank(e.valueOf(c.Values[0])); {
 			case !ok:
-				guessed *= otherShare
-			case c.Op == expr.OpLess || c.Op == expr.OpLessEqual:
+				unranked[upper] = true
+			case upper:
 				to = min(to, at)
 			default:
 				from = max(from, at)
 			}
 		}
 	}
-	return min(points, max(to-from, one)*guessed)
+	guessed *= [...]float64{1, otherShare, intervalShare}[len(unranked)]
+	return min(points, max((to-from)*guessed, one))
 }
 
 // rank is the share of a column's values that lie below one value.

@@ -127,13 +127,10 @@ func eachHolder(tree logical.Node, column *expr.Column, visit func(logical.Node,
 
 // costOfCopy is that of running a tree a second time; infinite if it cannot be done.
 func (r reducer) costOfCopy(tree logical.Node) float64 {
-	cost, nodes, repeatable := r.estimator.Rows(tree)*groupWeight, 0, logical.Closed(tree)
-	logical.Walk(tree, func(node logical.Node) {
-		nodes, repeatable = nodes+1, repeatable && logical.Repeatable(node)
-		cost += r.estimator.Rows(node)
-	})
-	if !repeatable || nodes > maxSourceNodes {
+	if size, repeatable := logical.Measure(tree); !repeatable || size > maxSourceNodes || !logical.Closed(tree) {
 		return math.Inf(1)
 	}
+	cost := r.estimator.Rows(tree) * groupWeight
+	logical.Walk(tree, func(node logical.Node) { cost += r.estimator.Rows(node) })
 	return cost
 }

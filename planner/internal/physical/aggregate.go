@@ -11,7 +11,10 @@ import (
 // aggregate groups rows where they lie if each group lies in one place. Otherwise
 // each partition aggregates its own rows first, if that makes them fewer.
 func (b *builder) aggregate(n *logical.Aggregate) *step {
-	input, groups := b.input(n, wish{}), b.estimator.Rows(n)
+	input, groups := b.input(n, wishOfExtreme(n)), b.estimator.Rows(n)
+	if input.sorted {
+		input = b.keepFirst(input, firstRow())
+	}
 	keys, calls := withoutDependentKeys(n)
 	if input.spread.kind == everywhere || input.spread.keepsTogether(n.Keys) {
 		return input.group(keys, calls, groups, false)
@@ -27,6 +30,22 @@ func (b *builder) aggregate(n *logical.Aggregate) *step {
 		}
 	}
 	return b.together(input, keys).group(keys, calls, groups, false)
+}
+
+// wishOfExtreme asks for the order in which a lone MIN or MAX is the first row.
+func wishOfExtreme(n *logical.Aggregate) wish {
+	if len(n.Keys) > 0 || len(n.Calls) != 1 {
+		return wish{}
+	}
+	call := n.Calls[0].Call
+	if call.Filter != nil || call.Func != expr.Min && call.Func != expr.Max {
+		return wish{}
+	}
+	column, ok := call.Args[0].(*expr.Column)
+	if !ok {
+		return wish{}
+	}
+	return wish{order: []logical.SortKey{{Column: column, Descending: call.Func == expr.Max, NullsLast: true}}, limit: 1}
 }
 
 func (s *step) group(keys []*expr.Column, calls []logical.AggregateCall, rows float64, partial bool) *step {

@@ -8,7 +8,6 @@ import (
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/logical"
-	"github.com/troupe-db/troupe/schema"
 )
 
 // joining is a join whose method is being chosen.
@@ -48,7 +47,7 @@ func (b *builder) join(n *logical.Join, needed logical.ColumnSet) *step {
 		j.left.step = b.whole(j.left.step)
 	}
 	if len(n.Conditions()) == 0 && n.Kind >= logical.SemiJoin {
-		j.right.step = b.keepFirst(j.right.step, &logical.Limit{Count: expr.Constant(schema.IntValue(1))})
+		j.right.step = b.keepFirst(j.right.step, firstRow())
 	}
 	for _, condition := range n.Conditions() {
 		j.addCondition(condition)
@@ -64,8 +63,21 @@ func (j *joining) addCondition(condition expr.Expr) {
 		return
 	}
 	j.equalities, j.nullsMatch = append(j.equalities, condition), append(j.nullsMatch, equality.NullsMatch)
-	j.left.addKey(j.columns, equality.Outside)
-	j.right.addKey(j.columns, equality.Inside)
+	j.left.addKey(j.columns, j.guarded(equality.Outside, j.left))
+	j.right.addKey(j.columns, j.guarded(equality.Inside, j.right))
+}
+
+// guarded keeps a key that can fail behind the conditions on its side that were
+// written before it, since keys are computed first. Those conditions still reject
+// the rows whose key is skipped.
+func (j *joining) guarded(key expr.Expr, s side) expr.Expr {
+	if !expr.CanFail(key) {
+		return key
+	}
+	guards := slices.DeleteFunc(slices.Clone(j.rest), func(condition expr.Expr) bool {
+		return expr.Volatile(condition) || !logical.UsedBy(condition).Within(logical.SetOf(s.columns...))
+	})
+	return expr.Fold(&expr.Call{Op: expr.OpCase, Args: []expr.Expr{expr.And(guards...), key, expr.Null(key.Type())}, Typ: key.Type()})
 }
 
 func (s *side) addKey(columns *logical.Columns, value expr.Expr) {

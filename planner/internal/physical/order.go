@@ -6,6 +6,7 @@ import (
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/logical"
+	"github.com/troupe-db/troupe/schema"
 )
 
 // sort orders its input in one place. Under a limit, each partition first keeps
@@ -71,6 +72,8 @@ func (b *builder) keepFirst(input *step, limit *logical.Limit) *step {
 	return input.then(&messages.Operator{Kind: &messages.Operator_Limit_{Limit: encodeLimit(limit, true)}},
 		input.columns, min(input.rows, b.wanted(limit)*b.runs(input.spread)), func() string { return "Limit " + describeWanted(limit) })
 }
+
+func firstRow() *logical.Limit { return &logical.Limit{Count: expr.Constant(schema.IntValue(1))} }
 
 func encodeLimit(limit *logical.Limit, keepOffset bool) *messages.Operator_Limit {
 	return &messages.Operator_Limit{Count: noColumns.encode(limit.Count), Offset: noColumns.encode(limit.Offset), KeepOffset: keepOffset}

@@ -2,11 +2,14 @@ package physical
 
 import (
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/internal/estimate"
 	"github.com/troupe-db/troupe/planner/logical"
+	"github.com/troupe-db/troupe/schema"
 )
 
 // maxCombinedRanges bounds the product of several IN lists. One list alone may
@@ -44,6 +47,7 @@ func (f rangeFinder) find(conditions []expr.Expr, around []logical.Comparison) (
 		if c, ok := logical.ComparisonOf(condition); ok {
 			comparisons = append(comparisons, c)
 		}
+		comparisons = append(comparisons, boundsOfLike(condition)...)
 	}
 	best, found = f.direct(comparisons)
 	for _, condition := range conditions {
@@ -54,6 +58,31 @@ func (f rangeFinder) find(conditions []expr.Expr, around []logical.Comparison) (
 		}
 	}
 	return best, found
+}
+
+// boundsOfLike returns the interval that holds whatever starts like a literal pattern.
+func boundsOfLike(condition expr.Expr) []logical.Comparison {
+	like, ok := expr.AsCall(condition, expr.OpLike)
+	if !ok || len(like.Args) != 2 {
+		return nil
+	}
+	column, isColumn := like.Args[0].(*expr.Column)
+	pattern, isLiteral := like.Args[1].(*expr.Literal)
+	if !isColumn || !isLiteral {
+		return nil
+	}
+	text := pattern.Value.Text()
+	prefix := []rune(text[:strings.IndexAny(text+"%", `%_\`)])
+	last := len(prefix) - 1
+	if last < 0 || !utf8.ValidRune(prefix[last]+1) {
+		return nil
+	}
+	bound := func(op expr.Op) logical.Comparison {
+		return logical.Comparison{Column: column, Op: op, Values: []expr.Expr{expr.Constant(schema.StringValue(string(prefix)))}}
+	}
+	low := bound(expr.OpGreaterEqual)
+	prefix[last]++
+	return []logical.Comparison{low, bound(expr.OpLess)}
 }
 
 func (f rangeFinder) union(arms []expr.Expr, around []logical.Comparison) (rangeSet, bool) {

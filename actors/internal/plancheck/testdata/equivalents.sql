@@ -71,3 +71,15 @@ SELECT a FROM r ORDER BY a LIMIT 3 OFFSET 1
 SELECT b FROM r WHERE k = 2 ORDER BY b DESC LIMIT 2
 
 SELECT k, j FROM r WHERE a < 2.5 AND k IN (1, 2.0, 2.5, NULL, 3000000000) OR j = 1 AND a IS NULL
+
+-- A key that can fail stays behind its guard.
+SELECT r.k, s.k FROM r LEFT JOIN s ON r.j <> 0 AND 4 / r.j = s.k
+
+-- Whichever rows the LIMIT keeps, both references see the same.
+WITH few AS (SELECT k, j FROM r LIMIT 3) SELECT COUNT(*) FROM few x JOIN few y ON x.k = y.k AND x.j = y.j WHERE x.k IN (SELECT k FROM few)
+----
+SELECT MIN(COUNT(*), 3) FROM r
+
+SELECT (SELECT MAX(a) FROM r), (SELECT MIN(a) FROM r), (SELECT MIN(k) FROM s), (SELECT MAX(b) FROM t WHERE k > 1)
+
+SELECT v.x, s.a FROM (SELECT 2 AS x, NULL + 1 AS y) v LEFT JOIN s ON s.k = v.x AND s.j = 1 LEFT JOIN t ON t.k = v.y

@@ -23,6 +23,7 @@ type cte struct {
 	// binder and outer are the surroundings of the definition.
 	binder *binder
 	outer  *scope
+	shared logical.CTE
 
 	// self is set on the link by which a recursive CTE sees its own name.
 	self *selfReference
@@ -90,6 +91,10 @@ func (c *cte) bind(at lex.Token) (rows relation, err error) {
 	}
 	if err != nil {
 		return relation{}, err
+	}
+	if c.self == nil {
+		c.shared.References++
+		rows.node = &logical.Project{Input: rows.node, Items: logical.PassOn(rows.node.Output()), CTE: &c.shared}
 	}
 	rows.qualify("", c.name.Text)
 	return rows, c.name.Blame(rows.rename(c.columns))
