@@ -19,6 +19,9 @@ func (d *Driver) serveClient(client any, request *messages.TxRequest) {
 		d.network.Reply(client, &messages.TxReply{Id: request.Id, Error: messages.FromError(err)})
 	}
 	if err := d.checkOwnTransaction(request); err != nil {
+		if request.Action == messages.TxRequest_RESOLVE {
+			err = errOutcomeUnknown(err) // Any other failure would say that the commit did not happen.
+		}
 		reply(err)
 		return
 	}
