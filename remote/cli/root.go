@@ -35,6 +35,7 @@ func NewCommand() *cobra.Command {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, command.CommandPath())
 	})
 	root.AddCommand(
+		newDemoCommand(),
 		newStartCommand(),
 		newStatusCommand(),
 		newDrainCommand(),

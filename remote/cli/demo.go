@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/troupe-db/troupe/remote/cli/internal/demo"
+)
+
+func newDemoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Take a short tour of a cluster that runs in this process",
+		Long: `Start three nodes in this process, fill them with a generated store, and answer one question
+by key, by scan and by SQL. It takes a few seconds, and reads and writes no files.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return demo.Run(command.Context(), command.OutOrStdout())
+		},
+	}
+}
