@@ -1,0 +1,45 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// OpenCache finds the cache that a client describes, extending or creating it if need be.
+func (s *Service) OpenCache(ctx context.Context, request *messages.OpenCacheRequest) *messages.OpenCacheReply {
+	table, err := s.open(ctx, request)
+	if errors.Is(err, schema.CodeUnknownTable) {
+		// This node may only be behind.
+		if err = s.Sync(ctx); err == nil {
+			table, err = s.open(ctx, request)
+		}
+	}
+	if err != nil {
+		return &messages.OpenCacheReply{Id: request.Id, Error: messages.FromError(err)}
+	}
+	return &messages.OpenCacheReply{Id: request.Id, Table: table.Encode()}
+}
+
+func (s *Service) open(ctx context.Context, request *messages.OpenCacheRequest) (*schema.Table, error) {
+	id := schema.TableID(request.Table)
+	if id == 0 {
+		wanted, err := schema.DecodeTable(request.Wanted)
+		if err != nil {
+			return nil, err
+		}
+		plan := func(catalog *schema.Catalog) (edit *schema.Edit, err error) {
+			id, edit, err = schema.Reconcile(catalog, wanted, request.MustExist)
+			return edit, err
+		}
+		if err := s.revise(plan, func(edit *schema.Edit) error { return s.Apply(ctx, edit) }); err != nil {
+			return nil, err
+		}
+	}
+	if table := s.config.Placement.Catalog().Table(id); table != nil {
+		return table, nil
+	}
+	return nil, schema.Errorf(schema.CodeUnknownTable, "the cache has been destroyed")
+}
