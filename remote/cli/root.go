@@ -37,6 +37,7 @@ func NewCommand() *cobra.Command {
 	root.AddCommand(
 		newDemoCommand(),
 		newStartCommand(),
+		newSQLCommand(),
 		newStatusCommand(),
 		newDrainCommand(),
 		newAcceptLossCommand(),
