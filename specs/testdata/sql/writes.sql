@@ -48,7 +48,7 @@ INSERT INTO stock (id, name, qty) VALUES (1, 'x', 5), (12, 'rod', 6) ON DUPLICAT
 SELECT * FROM stock WHERE id <> 2 ORDER BY id;
 -- => (1, 'bolt', 6, 1.50), (10, 'nut', 1, NULL), (11, 'pin', 1, NULL), (12, 'rod', 6, NULL)
 INSERT INTO stock (id, name) VALUES (1, 'x'), (1, 'y') ON DUPLICATE KEY UPDATE qty = qty + 1;
--- => error duplicate_key
+-- => error too_many_rows twice
 
 -- A statement does not see its own writes.
 INSERT INTO stock (id, name) SELECT id + 100, name || '2' FROM stock;
