@@ -23,10 +23,10 @@ type member struct {
 	group   *group
 	name    string
 	records []string
-	// cutOff members get no messages and no maps; slowDisk ones sync nothing.
-	cutOff, slowDisk bool
-	ticket           uint64
-	wantsCheckpoint  bool
+	// deaf members get no maps, cutOff ones no messages either, and slowDisk ones sync nothing.
+	deaf, cutOff, slowDisk bool
+	ticket                 uint64
+	wantsCheckpoint        bool
 
 	floor               uint64
 	entries, snapshots  int
@@ -99,7 +99,7 @@ func (g *group) pass(ticks int) {
 }
 
 func (m *member) turn() {
-	if !m.cutOff {
+	if !m.cutOff && !m.deaf {
 		m.Assign(m.group.assignment)
 	}
 	m.Flush()

@@ -107,6 +107,18 @@ var _ = Describe("The copies of a partition", func() {
 			Expect(a.confirmed).To(BeEmpty())
 		})
 
+		It("is not trusted for what it held before maps that the primary missed", func() {
+			g.holdProposals, a.deaf = true, true
+			g.assignment.InSync = []string{"a", "b"}
+			g.target("a", "b")
+			g.target("a", "b", "c")
+			Expect(c.records).To(BeEmpty())
+
+			g.holdProposals, a.deaf, c.cutOff = false, false, true
+			g.settle()
+			Expect(g.assignment.InSync).To(ConsistOf("a", "b"))
+		})
+
 		It("is not overwritten by a stray chunk of an older snapshot", func() {
 			g.target("a", "d")
 			d.ReceiveChunk("a", &messages.SnapshotChunk{Epoch: 1, Session: 99, Sequence: 1})

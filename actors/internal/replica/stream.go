@@ -67,8 +67,11 @@ func (r *Replica) ReceiveAck(from Member, ack *messages.LogAck) {
 	case f == nil:
 	case ack.Session == 0:
 		r.probe(f)
-	case ack.Session == f.session:
-		f.revision = ack.Revision
+	case ack.Session == f.session && ack.Revision >= f.revision:
+		if ack.Revision > f.revision {
+			// By a map that this copy never saw, the follower may have discarded its data.
+			f.revision, f.durable = ack.Revision, 0
+		}
 		r.heed(f, ack)
 	}
 }
