@@ -1,6 +1,6 @@
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
-.PHONY: build install test test-long lint generate
+.PHONY: build install test test-long sqllogictest lint generate
 
 build:
 	CGO_ENABLED=0 go build -o bin/troupe ./cmd/node
@@ -15,6 +15,9 @@ test:
 
 test-long:
 	go test -p 1 -timeout 3h ./... -ginkgo.label-filter=long -ginkgo.timeout=3h
+
+sqllogictest:
+	go test -v -timeout 3h ./specs -ginkgo.v -ginkgo.label-filter='sqllogictest && long' -ginkgo.timeout=3h
 
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"

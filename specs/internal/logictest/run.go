@@ -60,6 +60,16 @@ func Sample(records []Record, every int) []Record {
 	})
 }
 
+// Beyond names the habits that excused more records than are allowed them.
+func (r Report) Beyond(allowed map[string]int) (excess []string) {
+	for _, habit := range slices.Sorted(maps.Keys(r.Excused)) {
+		if r.Excused[habit] > allowed[habit] {
+			excess = append(excess, fmt.Sprintf("%d records expect %s, but only %d are known to", r.Excused[habit], habit, allowed[habit]))
+		}
+	}
+	return excess
+}
+
 func (r Report) String() string {
 	parts := []string{fmt.Sprintf("%d passed", r.Passed), fmt.Sprintf("%d failed", len(r.Failures))}
 	for _, habit := range slices.Sorted(maps.Keys(r.Excused)) {
