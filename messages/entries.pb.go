@@ -37,8 +37,10 @@ type Record struct {
 	// This partition decided to commit, and these must learn of it.
 	Participants []uint32 `protobuf:"varint,7,rep,packed,name=participants,proto3" json:"participants,omitempty"`
 	// Decisions that every participant has learnt.
-	Forgotten     []*Transaction `protobuf:"bytes,8,rep,name=forgotten,proto3" json:"forgotten,omitempty"`
-	Ids           *IdCounter     `protobuf:"bytes,9,opt,name=ids,proto3" json:"ids,omitempty"`
+	Forgotten []*Transaction `protobuf:"bytes,8,rep,name=forgotten,proto3" json:"forgotten,omitempty"`
+	Ids       *IdCounter     `protobuf:"bytes,9,opt,name=ids,proto3" json:"ids,omitempty"`
+	// In an export: the records that rebuild all but the rows.
+	Parts         []*Record `protobuf:"bytes,10,rep,name=parts,proto3" json:"parts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -132,6 +134,13 @@ func (x *Record) GetForgotten() []*Transaction {
 func (x *Record) GetIds() *IdCounter {
 	if x != nil {
 		return x.Ids
+	}
+	return nil
+}
+
+func (x *Record) GetParts() []*Record {
+	if x != nil {
+		return x.Parts
 	}
 	return nil
 }
@@ -280,7 +289,7 @@ var File_entries_proto protoreflect.FileDescriptor
 
 const file_entries_proto_rawDesc = "" +
 	"\n" +
-	"\rentries.proto\x12\x06troupe\x1a\fcommit.proto\"\xd2\x02\n" +
+	"\rentries.proto\x12\x06troupe\x1a\fcommit.proto\"\xf8\x02\n" +
 	"\x06Record\x12\x16\n" +
 	"\x06schema\x18\x01 \x01(\fR\x06schema\x12\x16\n" +
 	"\x06images\x18\x02 \x01(\fR\x06images\x12\x18\n" +
@@ -290,7 +299,9 @@ const file_entries_proto_rawDesc = "" +
 	"\x05ended\x18\x06 \x01(\v2\x13.troupe.TransactionR\x05ended\x12\"\n" +
 	"\fparticipants\x18\a \x03(\rR\fparticipants\x121\n" +
 	"\tforgotten\x18\b \x03(\v2\x13.troupe.TransactionR\tforgotten\x12#\n" +
-	"\x03ids\x18\t \x01(\v2\x11.troupe.IdCounterR\x03ids\"\xd3\x01\n" +
+	"\x03ids\x18\t \x01(\v2\x11.troupe.IdCounterR\x03ids\x12$\n" +
+	"\x05parts\x18\n" +
+	" \x03(\v2\x0e.troupe.RecordR\x05parts\"\xd3\x01\n" +
 	"\bPrepared\x125\n" +
 	"\vtransaction\x18\x01 \x01(\v2\x13.troupe.TransactionR\vtransaction\x12\x18\n" +
 	"\adecider\x18\x02 \x01(\rR\adecider\x12\x1a\n" +
@@ -328,12 +339,13 @@ var file_entries_proto_depIdxs = []int32{
 	4, // 2: troupe.Record.ended:type_name -> troupe.Transaction
 	4, // 3: troupe.Record.forgotten:type_name -> troupe.Transaction
 	2, // 4: troupe.Record.ids:type_name -> troupe.IdCounter
-	4, // 5: troupe.Prepared.transaction:type_name -> troupe.Transaction
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	0, // 5: troupe.Record.parts:type_name -> troupe.Record
+	4, // 6: troupe.Prepared.transaction:type_name -> troupe.Transaction
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_entries_proto_init() }

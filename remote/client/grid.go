@@ -36,6 +36,8 @@ type Grid struct {
 	// id, with each partition's sequence, names a write so that a retry applies once.
 	id        uint64
 	sequences []sequence
+	// transactions numbers those that the client commits by itself.
+	transactions sequence
 	// seen is the highest version that any reply has shown.
 	seen atomic.Uint64
 

@@ -29,6 +29,9 @@ func (c *Clock) Next() schema.Version {
 	return c.advance(c.wall(), 1)
 }
 
+// Last returns the highest version so far, without looking at the time.
+func (c *Clock) Last() schema.Version { return schema.Version(c.last.Load()) }
+
 // Observe moves the clock up to a version that was issued elsewhere.
 func (c *Clock) Observe(version schema.Version) {
 	c.advance(uint64(version), 0)

@@ -81,6 +81,7 @@ func (d *Driver) serveDelegated(client any, request *messages.KeyRequest) {
 				if decided.Repeated {
 					answer = decided.Replies[0]
 				}
+				answer = &messages.KeyReply{Rows: answer.Rows, Count: answer.Count, Version: decided.GetVersion()}
 				finish(nil)
 			})
 		})
@@ -89,7 +90,8 @@ func (d *Driver) serveDelegated(client any, request *messages.KeyRequest) {
 		if err != nil {
 			answer = &messages.KeyReply{Error: messages.FromError(err)}
 		}
-		d.network.Reply(client, &messages.KeyReply{Id: request.Id, Error: answer.Error, Rows: answer.Rows, Count: answer.Count})
+		answer.Id = request.Id
+		d.network.Reply(client, answer)
 	})
 }
 

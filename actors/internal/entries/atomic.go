@@ -40,5 +40,6 @@ func (m *Machine) runAtomically(def *schema.Table, run func(*Reader, *Changes) e
 	if err != nil || len(images) == 0 {
 		return err
 	}
-	return m.commitAlone(images, nil)
+	_, err = m.commitAlone(images, nil)
+	return err
 }

@@ -19,9 +19,7 @@ type Export struct {
 func (m *Machine) Export() *Export {
 	e := &Export{rows: m.store.Export()}
 	emit := func(chunk []byte) { e.ready = append(e.ready, chunk) }
-	for _, record := range m.stateRecords() {
-		cut(encodeRecord(nil, record), emit)
-	}
+	cut(encodeRecord(nil, &messages.Record{Version: uint64(m.clock.Now()), Parts: m.stateRecords()}), emit)
 	kind := byte(firstPiece)
 	for piece := range slices.Chunk(m.journal.pieces, pieceBytes) {
 		emit(slices.Concat([]byte{kind}, piece))
@@ -30,8 +28,7 @@ func (m *Machine) Export() *Export {
 	return e
 }
 
-func (m *Machine) stateRecords() []*messages.Record {
-	records := []*messages.Record{{Version: uint64(m.clock.Now())}}
+func (m *Machine) stateRecords() (records []*messages.Record) {
 	if m.catalog.Version > 0 {
 		records = append(records, &messages.Record{Schema: m.catalog.Encode()})
 	}

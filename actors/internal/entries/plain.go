@@ -31,7 +31,7 @@ func (m *Machine) writeKeys(request *messages.KeyRequest, reply *messages.KeyRep
 		return err
 	}
 	j := &m.journal
-	defer func() { j.images, j.record.Images = reuse(j.images), nil }()
+	defer func() { j.images = reuse(j.images) }()
 	err := m.runKeys((*plainRows)(m), request, reply)
 	if errors.Is(err, errNeedsWorkspace) {
 		reply.Count, reply.Rows = 0, nil
@@ -42,7 +42,17 @@ func (m *Machine) writeKeys(request *messages.KeyRequest, reply *messages.KeyRep
 	}
 	j.receipt.Client, j.receipt.Sequence, j.receipt.SettledBelow = request.Client, request.Sequence, request.SettledBelow
 	j.receipt.Count, j.receipt.Rows = reply.Count, reply.Rows
-	return m.commitAlone(j.images, &j.receipt)
+	m.follow(schema.Version(request.Seen))
+	reply.Version, err = m.commitAlone(j.images, &j.receipt)
+	return err
+}
+
+// follow puts the next write after one that its client made on a node whose clock is ahead.
+// A client is not trusted to move the clock beyond the lease.
+func (m *Machine) follow(seen schema.Version) {
+	if seen > m.clock.Last() {
+		m.clock.Observe(min(seen, m.host.Ceiling()))
+	}
 }
 
 // replay fills in the reply to a write that has been applied before.
@@ -56,15 +66,15 @@ func (m *Machine) replay(client, sequence uint64, reply *messages.KeyReply) (rep
 
 // commitAlone logs writes that concern no other partition. A write that changed nothing
 // is logged too, for its receipt: a late repeat of it must not change anything either.
-func (m *Machine) commitAlone(images []byte, receipt *messages.Receipt) error {
+func (m *Machine) commitAlone(images []byte, receipt *messages.Receipt) (version uint64, err error) {
 	if err := m.checkGrowth(images); err != nil {
-		return err
+		return 0, err
 	}
 	record := &m.journal.record
 	record.Images, record.Version, record.Receipt = images, uint64(m.clock.Next()), receipt
 	m.log(record)
 	record.Images = nil
-	return nil
+	return record.Version, nil
 }
 
 // imagesAlone runs work in a workspace that lives for this call, and returns its writes if they may commit now.

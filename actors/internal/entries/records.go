@@ -105,6 +105,11 @@ func (m *Machine) Apply(logged []byte) error {
 }
 
 func (m *Machine) apply(record *messages.Record) error {
+	for _, part := range record.Parts {
+		if err := m.apply(part); err != nil {
+			return err
+		}
+	}
 	if len(record.Schema) > 0 {
 		return m.applySchema(record.Schema)
 	}

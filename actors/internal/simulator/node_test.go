@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/actors/internal/clock"
+	"github.com/troupe-db/troupe/actors/internal/commit"
 	"github.com/troupe-db/troupe/actors/internal/keeper"
 	"github.com/troupe-db/troupe/actors/internal/replica"
 	"github.com/troupe-db/troupe/messages"
@@ -31,6 +32,7 @@ type process struct {
 	*node
 	member *messages.Member
 	clock  *clock.Clock
+	driver *commit.Driver
 	copies []*keeper.Keeper
 	// flushing says of each copy that the end of its batch is on the agenda.
 	flushing []bool
@@ -72,6 +74,7 @@ func (n *node) start() {
 		p.copies = append(p.copies, keeper.New(config))
 		d.recover(p, partition)
 	}
+	p.startDriver()
 	p.every(replica.TickInterval, func() { p.eachCopy((*keeper.Keeper).Tick) })
 	p.every(heartbeatInterval, p.ExtendLease)
 }
@@ -230,10 +233,6 @@ func (p *process) Answer(to any, reply proto.Message) {
 
 func (p *process) SendToPrimary(partition int, message proto.Message) {
 	p.world.request(p.number, nil, p.clusterMap, partition, message)
-}
-
-func (p *process) Delegate(_ any, message proto.Message) {
-	p.world.fail("a %T was delegated, though no table has a unique index", message)
 }
 
 // request sends a message to whom some map names as a partition's primary. The sender may be nil.

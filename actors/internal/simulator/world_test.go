@@ -42,6 +42,8 @@ type sabotage struct {
 	forgedAcks bool
 	// earlySyncs reports writes as durable before they are.
 	earlySyncs bool
+	// unvalidatedReads and unvalidatedScans hide what a transaction read from its commit.
+	unvalidatedReads, unvalidatedScans bool
 }
 
 func newWorld(seed uint64) *world {
