@@ -102,7 +102,7 @@ var _ = Describe("The dialect", func() {
 		Entry(nil, "ROLLBACK", &sql.Rollback{}),
 		Entry(nil, "USE public", &sql.Use{Schema: "PUBLIC"}),
 		Entry(nil, "SET STREAMING ON BATCH_SIZE 10 ALLOW_OVERWRITE OFF ORDERED", &sql.Set{Name: "STREAMING", Value: schema.BoolValue(true)}),
-		Entry(nil, "SET query_timeout = '5s'", &sql.Set{Name: "QUERY_TIMEOUT", Value: schema.StringValue("5s")}),
+		Entry(nil, "SET query_timeout = 5000", &sql.Set{Name: "QUERY_TIMEOUT", Value: schema.IntValue(5000)}),
 		Entry(nil, "KILL QUERY ASYNC 'a_1'", &sql.Kill{QueryID: "a_1", Async: true}),
 	)
 })

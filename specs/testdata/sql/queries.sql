@@ -92,7 +92,7 @@ WITH sale AS (SELECT id + 10 AS id FROM sale), top (n) AS (SELECT MAX(id) FROM s
 -- => (5), (15)
 WITH RECURSIVE half (n) AS (SELECT 1 UNION ALL SELECT n * 0.5 FROM half WHERE n > 0.3) SELECT SUM(n) FROM half;
 -- => (1.75)
-WITH RECURSIVE ring AS (SELECT id FROM sale WHERE id = 1 UNION SELECT id % 3 + 1 FROM ring) SELECT COUNT(*) FROM ring;
+WITH ring AS (SELECT id FROM sale WHERE id = 1 UNION SELECT id % 3 + 1 FROM ring) SELECT COUNT(*) FROM ring;
 -- => (3)
 CREATE VIEW town_total (town, total) AS SELECT town, SUM(qty) FROM sale GROUP BY town;
 WITH sale AS (SELECT 1) SELECT total FROM town_total WHERE town = 'Ayr';

@@ -1,8 +1,9 @@
 package bind
 
 import (
-	"errors"
 	"slices"
+
+	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/logical"
@@ -14,6 +15,10 @@ import (
 // isPlain reports a call with nothing but arguments.
 func isPlain(call *dialect.Call) bool {
 	return !call.Star && !call.Distinct && call.OrderBy == nil && call.Filter == nil && call.Over == nil
+}
+
+func isScalar(name string) bool {
+	return !expr.IsAggregate(name) && !expr.AggregateFunc(name).IsWindowOnly()
 }
 
 func (b *binder) call(call *dialect.Call, s *scope) (expr.Expr, error) {
@@ -30,7 +35,15 @@ func (b *binder) call(call *dialect.Call, s *scope) (expr.Expr, error) {
 	case name == "VALUES" && isPlain(call):
 		return b.incomingValue(call, s)
 	}
-	args, err := b.expressions(call.Args, s)
+	if !isPlain(call) {
+		return nil, schema.Errorf(schema.CodeUnknownFunction, "%s is not an aggregate, so it takes no *, DISTINCT, ORDER BY, FILTER or OVER%s",
+			name, names.Suggest(name, slices.DeleteFunc(expr.FunctionNames(), isScalar)))
+	}
+	return b.function(name, call.Args, s)
+}
+
+func (b *binder) function(name string, arguments []ast.ExprNode, s *scope) (expr.Expr, error) {
+	args, err := b.expressions(arguments, s)
 	if err != nil {
 		return nil, err
 	}
@@ -38,14 +51,7 @@ func (b *binder) call(call *dialect.Call, s *scope) (expr.Expr, error) {
 	if err == nil && name == "DECODE" { // It repeats its first argument, so nested calls grow exponentially.
 		expr.Walk(value, func(expr.Expr) bool { err = b.spend(1); return err == nil })
 	}
-	switch {
-	case errors.Is(err, schema.CodeUnknownFunction):
-		return nil, schema.Errorf(schema.CodeUnknownFunction, "there is no function %s%s", call.Name.Text, names.Suggest(name, expr.FunctionNames()))
-	case !isPlain(call):
-		return nil, schema.Errorf(schema.CodeSyntax, "%s is not an aggregate, so it takes no *, DISTINCT, ORDER BY, FILTER or OVER", name)
-	default:
-		return value, err
-	}
+	return value, err
 }
 
 // aggregateCall binds an aggregate, which belongs to the innermost block whose columns it reads.

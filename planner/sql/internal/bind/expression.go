@@ -162,7 +162,7 @@ func (b *binder) shift(base expr.Expr, op expr.Op, by ast.ExprNode, s *scope) (e
 	if err != nil {
 		return nil, err
 	}
-	amount, err := expr.Assign(interval[0], schema.TypeOf(schema.BigInt))
+	amount, err := failEarly(expr.Assign(interval[0], schema.TypeOf(schema.BigInt)))
 	if err == nil && op == expr.OpSubtract {
 		amount, err = expr.NewCall(expr.OpNegate, amount)
 	}
@@ -207,7 +207,7 @@ func (b *binder) carried(node ast.ExprNode, s *scope) (expr.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		return expr.Cast(value, b.tree.Type(args[1]))
+		return failEarly(expr.Cast(value, b.tree.Type(args[1])))
 	case dialect.Interval:
 		return nil, schema.Errorf(schema.CodeUnsupported, "an interval is not supported here: it can only be added to or subtracted from a date or time")
 	case dialect.AnyElement:

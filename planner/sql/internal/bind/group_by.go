@@ -144,7 +144,7 @@ func (q *block) keySet(syntax ast.ExprNode) ([]int, error) {
 
 // key binds a key and returns its position among the keys.
 func (q *block) key(syntax ast.ExprNode) (int, error) {
-	value, err := q.keyValue(syntax)
+	value, err := q.keyValue(unparenthesized(syntax))
 	if err != nil {
 		return 0, err
 	}

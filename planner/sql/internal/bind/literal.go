@@ -52,3 +52,13 @@ func null() expr.Expr { return expr.Constant(schema.Value{}) }
 func text(s string) expr.Expr { return expr.Constant(schema.StringValue(s)) }
 
 func integer(n int64) expr.Expr { return expr.Constant(schema.IntValue(n)) }
+
+// failEarly passes on a conversion, unless it is of a literal and fails. Then the error can still be given a position.
+func failEarly(converted expr.Expr, err error) (expr.Expr, error) {
+	if call, ok := converted.(*expr.Call); ok && (call.Op == expr.OpCast || call.Op == expr.OpAssign) {
+		if _, ofLiteral := call.Args[0].(*expr.Literal); ofLiteral {
+			_, err = expr.Evaluate(call, &expr.Env{})
+		}
+	}
+	return converted, err
+}

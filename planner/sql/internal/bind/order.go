@@ -57,6 +57,7 @@ func (q *block) bindOrderBy() (err error) {
 
 // sortPosition finds a sort key among the block's values, or adds it to them.
 func (q *block) sortPosition(syntax ast.ExprNode) (int, error) {
+	syntax = unparenthesized(syntax)
 	if position, err := q.ordinal(syntax); position >= 0 || err != nil {
 		return position, err
 	}
@@ -131,7 +132,7 @@ func (b *binder) rowCount(syntax ast.ExprNode) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	count, err = expr.Assign(count, schema.TypeOf(schema.BigInt))
+	count, err = failEarly(expr.Assign(count, schema.TypeOf(schema.BigInt)))
 	return count, b.blame(syntax, err)
 }
 

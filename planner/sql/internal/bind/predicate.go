@@ -167,9 +167,5 @@ func (b *binder) regexp(node *ast.PatternRegexpExpr, s *scope) (expr.Expr, error
 	if len(pattern) > 1 {
 		return nil, b.tree.Start(pattern[1]).Unsupported("ESCAPE after REGEXP")
 	}
-	args, err := b.expressions([]ast.ExprNode{node.Expr, pattern[0]}, s)
-	if err != nil {
-		return nil, err
-	}
-	return expr.Function("REGEXP_LIKE", args...)
+	return b.function("REGEXP_LIKE", []ast.ExprNode{node.Expr, pattern[0]}, s)
 }

@@ -30,7 +30,7 @@ func DefaultAt(source *lex.Source, cursor *lex.Cursor, column *schema.Column) (e
 	if err != nil {
 		return nil, err
 	}
-	value, err = expr.AssignTo(column, value)
+	value, err = failEarly(expr.AssignTo(column, value))
 	return value, b.blame(node, err)
 }
 

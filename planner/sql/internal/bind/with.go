@@ -42,10 +42,9 @@ func (b *binder) with(clause *ast.WithClause, outer *scope) (*binder, error) {
 	}
 	outside := b.ctes
 	for _, definition := range clause.CTEs {
-		added := &cte{
-			before: b.ctes, name: b.tree.Name(definition.Name), query: definition.Query.Query,
-			recursive: clause.IsRecursive, binder: b, outer: outer,
-		}
+		added := &cte{before: b.ctes, name: b.tree.Name(definition.Name), query: definition.Query.Query, binder: b, outer: outer}
+		// H2 lets RECURSIVE be left out, which is safe where the name can mean nothing else.
+		added.recursive = (clause.IsRecursive || !b.knows(added.name)) && b.tree.MentionsTable(added.query, added.name.Text)
 		for _, column := range definition.ColNameList {
 			added.columns = append(added.columns, b.tree.Name(column).Text)
 		}
@@ -55,6 +54,12 @@ func (b *binder) with(clause *ast.WithClause, outer *scope) (*binder, error) {
 		b = b.seeing(added)
 	}
 	return b, nil
+}
+
+func (b *binder) knows(table lex.Token) bool {
+	name := names.Qualified{Name: table}
+	found, err := b.namespace.Lookup(name)
+	return err != nil || found.Exists() || b.ctes.find(name) != nil
 }
 
 func (b *binder) seeing(innermost *cte) *binder {
@@ -114,7 +119,7 @@ func (c *cte) workTable(at lex.Token) (relation, error) {
 	return relationOf(work), nil
 }
 
-// recursion binds a CTE of WITH RECURSIVE, which need not refer to itself.
+// recursion binds a CTE that mentions its own name, which an inner CTE may yet hide.
 func (c *cte) recursion() (relation, error) {
 	inside := *c
 	inside.self = &selfReference{}

@@ -175,6 +175,6 @@ func (b *binder) written(node ast.ExprNode, column *schema.Column, s *scope) (ex
 	if err != nil {
 		return nil, err
 	}
-	value, err = expr.AssignTo(column, value)
+	value, err = failEarly(expr.AssignTo(column, value))
 	return value, b.blame(node, err)
 }

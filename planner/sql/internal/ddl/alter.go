@@ -190,7 +190,9 @@ func (t *tableReader) alterColumn(column *schema.Column) {
 		t.Fail(first.Unsupported("making an existing column NOT NULL"))
 	default:
 		_ = t.Accept("SET", "DATA", "TYPE") || t.Accept("TYPE")
-		t.widen(column)
+		if t.widen(column); t.Accept("NOT", "NULL") && !column.NotNull {
+			t.Fail(first.Unsupported("making an existing column NOT NULL"))
+		}
 	}
 }
 

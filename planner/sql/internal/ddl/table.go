@@ -1,9 +1,6 @@
 package ddl
 
 import (
-	"time"
-
-	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/sql/internal/bind"
 	"github.com/troupe-db/troupe/planner/sql/internal/dialect"
 	"github.com/troupe-db/troupe/planner/sql/internal/names"
@@ -119,10 +116,7 @@ func (t *tableReader) columnOption(column *schema.Column, name lex.Token) bool {
 
 func (t *tableReader) readDefault(column *schema.Column) {
 	first := t.Peek()
-	value, err := bind.DefaultAt(t.source, t.Cursor, column)
-	if err == nil && expr.IsConstant(value) { // Such as text for a number: it would fail every insert.
-		_, err = expr.Evaluate(value, &expr.Env{Now: time.Unix(0, 0)})
-	}
-	t.Fail(first.Blame(err))
+	_, err := bind.DefaultAt(t.source, t.Cursor, column)
+	t.Fail(err)
 	column.Default = t.Since(first)
 }

@@ -47,6 +47,16 @@ func (t *Tree) ownTokens(node ast.Node) []lex.Token {
 	}
 }
 
+// MentionsTable reports whether a node holds a table's name without a schema.
+func (t *Tree) MentionsTable(root ast.Node, name string) (found bool) {
+	root.Accept(visitor(func(node ast.Node) {
+		if table, ok := node.(*ast.TableName); ok && table.Schema.O == "" {
+			found = found || strings.EqualFold(t.Name(table.Name).Text, name)
+		}
+	}))
+	return found
+}
+
 // RenameColumn rewrites an expression's references to a column. It leaves a function or a type of that name alone.
 func RenameColumn(expression, from, to string) (string, error) {
 	source, err := lex.Scan(expression)
