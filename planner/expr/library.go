@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -92,19 +90,8 @@ func isFunctionName(name string) bool {
 }
 
 func unknownFunction(name string) error {
-	nearest, least := "", len(name)/3+1
-	for _, known := range FunctionNames() {
-		if len(name) > 2*len(known) {
-			continue
-		}
-		if distance := levenshtein.ComputeDistance(name, known); distance <= least && (nearest == "" || distance < least) {
-			nearest, least = known, distance
-		}
-	}
-	if nearest == "" || nearest == name {
-		return schema.Errorf(schema.CodeUnknownFunction, "the function %s is not supported", name)
-	}
-	return schema.Errorf(schema.CodeUnknownFunction, "the function %s is not supported; did you mean %s?", name, nearest)
+	others := slices.DeleteFunc(FunctionNames(), func(known string) bool { return known == name })
+	return schema.Errorf(schema.CodeUnknownFunction, "the function %s is not supported%s", name, schema.Suggest(name, others))
 }
 
 func invalidArgument(format string, args ...any) error {

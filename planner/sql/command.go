@@ -2,7 +2,6 @@ package sql
 
 import (
 	"github.com/troupe-db/troupe/planner/sql/internal/bind"
-	"github.com/troupe-db/troupe/planner/sql/internal/names"
 	"github.com/troupe-db/troupe/planner/sql/lex"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -40,7 +39,7 @@ func (r *reader) command() Statement {
 	case r.Accept("KILL"):
 		return r.kill()
 	default:
-		r.Unexpected("a statement" + names.Suggest(r.Peek().Text, statementWords))
+		r.Unexpected("a statement" + schema.Suggest(r.Peek().Text, statementWords))
 		return nil
 	}
 }

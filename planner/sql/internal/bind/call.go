@@ -8,7 +8,6 @@ import (
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/logical"
 	"github.com/troupe-db/troupe/planner/sql/internal/dialect"
-	"github.com/troupe-db/troupe/planner/sql/internal/names"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -37,7 +36,7 @@ func (b *binder) call(call *dialect.Call, s *scope) (expr.Expr, error) {
 	}
 	if !isPlain(call) {
 		return nil, schema.Errorf(schema.CodeUnknownFunction, "%s is not an aggregate, so it takes no *, DISTINCT, ORDER BY, FILTER or OVER%s",
-			name, names.Suggest(name, slices.DeleteFunc(expr.FunctionNames(), isScalar)))
+			name, schema.Suggest(name, slices.DeleteFunc(expr.FunctionNames(), isScalar)))
 	}
 	return b.function(name, call.Args, s)
 }

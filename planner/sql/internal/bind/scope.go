@@ -164,12 +164,12 @@ func (s *scope) unknown(ref reference) error {
 	}
 	if ref.table.Text != "" && len(columns) == 0 {
 		return ref.table.Errorf(schema.CodeUnknownTable, "there is no table or alias %s here%s",
-			names.Join(ref.schema.Text, ref.table.Text), names.Suggest(ref.table.Text, tables))
+			names.Join(ref.schema.Text, ref.table.Text), schema.Suggest(ref.table.Text, tables))
 	}
 	for _, alias := range s.aliases {
 		columns = append(columns, alias.name)
 	}
-	hint := names.Suggest(ref.name.Text, columns)
+	hint := schema.Suggest(ref.name.Text, columns)
 	if ref.name.Kind == lex.QuotedName {
 		hint = cmp.Or(hint, "; a string takes 'single quotes'")
 	}

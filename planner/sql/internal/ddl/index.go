@@ -109,7 +109,7 @@ func (r *reader) dropIndex() {
 			owners[0].QualifiedName(), owners[1].QualifiedName(), name)
 	case !ifPresent:
 		r.refuse(name.Name, schema.CodeUnknownIndex, "there is no index %s%s",
-			name, names.Suggest(name.Name.Text, names.Indexes(r.namespace.Catalog.Tables()...)))
+			name, schema.Suggest(name.Name.Text, names.Indexes(r.namespace.Catalog.Tables()...)))
 	}
 }
 

@@ -78,7 +78,7 @@ func applyOption(table *schema.Table, setting string, seen map[string]bool) erro
 	}
 	switch {
 	case options[name] == nil:
-		return schema.Errorf(schema.CodeBadDefinition, "WITH has no parameter %s%s", name, names.Suggest(name, slices.Sorted(maps.Keys(options))))
+		return schema.Errorf(schema.CodeBadDefinition, "WITH has no parameter %s%s", name, schema.Suggest(name, slices.Sorted(maps.Keys(options))))
 	case seen[name]:
 		return schema.Errorf(schema.CodeBadDefinition, "parameter %s is given twice", name)
 	case value == "":

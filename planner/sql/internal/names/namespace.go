@@ -112,7 +112,7 @@ func (n Namespace) Unknown(name Qualified, others ...string) error {
 			others = append(others, relation)
 		}
 	})
-	return name.Name.Errorf(schema.CodeUnknownTable, "there is no table %s%s", name, Suggest(name.Name.Text, others))
+	return name.Name.Errorf(schema.CodeUnknownTable, "there is no table %s%s", name, schema.Suggest(name.Name.Text, others))
 }
 
 // FindSchema returns the spelling of a schema. A schema exists while it holds something.
@@ -124,7 +124,7 @@ func (n Namespace) FindSchema(name lex.Token) (string, error) {
 			return known, nil
 		}
 	}
-	return "", name.Errorf(schema.CodeUnknownSchema, "there is no schema %s%s", name.Text, Suggest(name.Text, schemas))
+	return "", name.Errorf(schema.CodeUnknownSchema, "there is no schema %s%s", name.Text, schema.Suggest(name.Text, schemas))
 }
 
 func (n Namespace) eachRelation(visit func(schemaName, name string)) {

@@ -41,7 +41,7 @@ func Column(table *schema.Table, name lex.Token) (*schema.Column, error) {
 			known = append(known, column.Name)
 		}
 	}
-	return nil, name.Errorf(schema.CodeUnknownColumn, "table %s has no column %s%s", table.Name, name.Text, Suggest(name.Text, known))
+	return nil, name.Errorf(schema.CodeUnknownColumn, "table %s has no column %s%s", table.Name, name.Text, schema.Suggest(name.Text, known))
 }
 
 // Index finds an index of a table.
@@ -49,7 +49,7 @@ func Index(table *schema.Table, name lex.Token) (*schema.Index, error) {
 	if index := table.IndexNamed(name.Text); index != nil {
 		return index, nil
 	}
-	return nil, name.Errorf(schema.CodeUnknownIndex, "table %s has no index %s%s", table.Name, name.Text, Suggest(name.Text, Indexes(table)))
+	return nil, name.Errorf(schema.CodeUnknownIndex, "table %s has no index %s%s", table.Name, name.Text, schema.Suggest(name.Text, Indexes(table)))
 }
 
 // Indexes lists the names of the tables' indexes.

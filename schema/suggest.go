@@ -1,11 +1,9 @@
-package names
+package schema
 
 import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-
-	"github.com/troupe-db/troupe/schema"
 )
 
 // longestMisspelling bounds the work of a comparison, which is quadratic.
@@ -21,7 +19,7 @@ func Suggest(wrong string, known []string) string {
 	nearest, tooFar := "", min(max(2, len(wrong)/3), len(wrong)/2)+1
 	for _, name := range known {
 		last := name[strings.LastIndexByte(name, '.')+1:]
-		if distance := levenshtein.ComputeDistance(schema.Fold(wrong), schema.Fold(last)); distance < tooFar {
+		if distance := levenshtein.ComputeDistance(Fold(wrong), Fold(last)); distance < tooFar {
 			nearest, tooFar = name, distance
 		}
 	}
