@@ -18,15 +18,27 @@ func (n *Node) Leave(ctx context.Context) error {
 	if n.Placement.Map() == nil {
 		return nil
 	}
-	err := n.Placement.Leave(ctx)
-	ctx, cancel := context.WithTimeout(ctx, statementGrace)
-	defer cancel()
-	for quiet := false; !quiet && ctx.Err() == nil; {
+	err := n.Placement.HandOver(ctx)
+	n.retire(ctx)
+	return err
+}
+
+// retireIfDrained completes a drain that an operator has ordered.
+func (n *Node) retireIfDrained() {
+	if n.Placement.AwaitDrained() == nil {
+		n.retire(context.Background())
+	}
+}
+
+// retire lets the statements end that use this node, for which it must still be a member.
+func (n *Node) retire(ctx context.Context) {
+	deadline := time.Now().Add(statementGrace)
+	for quiet := false; !quiet && time.Now().Before(deadline) && ctx.Err() == nil && n.Placement.Err() == nil; {
 		quiet = n.isIdle()
 		time.Sleep(quietSpell)
 		quiet = quiet && n.isIdle()
 	}
-	return err
+	n.Placement.Retire(ctx)
 }
 
 func (n *Node) isIdle() bool { return n.coordinator.OpenStatements() == 0 && n.OpenQueries() == 0 }

@@ -63,6 +63,7 @@ func Open(config Config) (*Node, error) {
 		return nil, errors.Join(err, n.Close())
 	}
 	n.Placement.Subscribe(n.sessions.tellOfMembers(config.System))
+	go n.retireIfDrained()
 	return n, nil
 }
 

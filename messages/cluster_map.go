@@ -26,6 +26,17 @@ func (m *ClusterMap) Healthy() bool {
 	return len(m.GetPartitions()) > 0 && !slices.ContainsFunc(m.Partitions, unsettled)
 }
 
+// LostPartitions lists the partitions that are lost.
+func (m *ClusterMap) LostPartitions() []int {
+	lost := []int{}
+	for number, partition := range m.Partitions {
+		if partition.Lost() {
+			lost = append(lost, number)
+		}
+	}
+	return lost
+}
+
 // IsUp reports a member that may hold a lease. A nil member is not up.
 func (m *Member) IsUp() bool { return m != nil && m.State == Member_UP }
 

@@ -35,7 +35,7 @@ func (s *Service) Join(ctx context.Context) error {
 	if err := s.config.Identity.update(func(saved *savedIdentity) { saved.Admitted = true }); err != nil {
 		return err
 	}
-	s.startRenewing()
+	s.tasks.Go(s.keepRenewing)
 	return s.awaitReady(ctx)
 }
 

@@ -2,6 +2,7 @@ package placement
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -13,8 +14,26 @@ import (
 type lease struct {
 	grant  atomic.Pointer[grant]
 	wanted chan struct{} // asks for a renewal ahead of time
-	// surrender ends the lease for good. Join sets it.
-	surrender func()
+
+	mutex       sync.Mutex // orders grants with the surrender
+	surrendered bool
+}
+
+// accept holds a grant, unless the lease has been surrendered.
+func (l *lease) accept(granted *grant) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if !l.surrendered {
+		l.grant.Store(granted)
+	}
+}
+
+// surrender ends the lease for good.
+func (l *lease) surrender() {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.surrendered = true
+	l.grant.Store(nil)
 }
 
 type grant struct {
@@ -40,57 +59,44 @@ func (s *Service) ExtendLease() {
 	}
 }
 
-func (s *Service) startRenewing() {
-	ctx, stop := context.WithCancel(s.lifetime)
-	stopped := make(chan struct{})
-	s.lease.surrender = func() {
-		stop()
-		<-stopped
-	}
-	s.tasks.Go(func() {
-		defer close(stopped)
-		defer s.lease.grant.Store(nil)
-		s.keepRenewing(ctx)
-	})
-}
-
-func (s *Service) keepRenewing(ctx context.Context) {
+// keepRenewing holds the lease until the service ends, and ends it if the cluster refuses.
+func (s *Service) keepRenewing() {
+	defer s.lease.surrender()
 	beats := time.NewTicker(s.config.beat())
 	defer beats.Stop()
 	for {
-		err := s.retry(ctx, func() error { return s.renew(ctx) })
-		if err != nil && ctx.Err() == nil {
+		if err := s.retry(s.lifetime, s.renew); err != nil {
 			s.end(err)
 		}
 		select {
 		case <-beats.C:
 		case <-s.lease.wanted:
-		case <-ctx.Done():
+		case <-s.Done():
 			return
 		}
 	}
 }
 
 // renew makes one attempt to extend the lease.
-func (s *Service) renew(ctx context.Context) error {
+func (s *Service) renew() error {
 	// The ceiling is about where the clock will be when a successor could first start.
 	next := &grant{
 		expires: time.Now().Add(s.config.leaseTerm()),
 		ceiling: s.config.Clock.Now() + schema.Version(s.config.FailureTimeout),
 	}
 	renew := &messages.Command_Renew{Member: s.self.Id, Incarnation: s.self.Incarnation, Ceiling: uint64(next.ceiling)}
-	outcome, err := s.ask(ctx, s.contact(), &messages.Command{Action: &messages.Command_Renew_{Renew: renew}})
+	outcome, err := s.ask(s.lifetime, s.contact(), &messages.Command{Action: &messages.Command_Renew_{Renew: renew}})
 	if err != nil {
 		return err
 	}
 	// The node may have been deposed while it had no lease, and must see that first. One
 	// that gets no log waits here long enough to be marked down.
-	patience, cancel := context.WithTimeout(ctx, 3*s.config.FailureTimeout)
+	patience, cancel := context.WithTimeout(s.lifetime, 3*s.config.FailureTimeout)
 	defer cancel()
 	if s.catchUp(patience, outcome) != nil {
 		return errNoLeader
 	}
-	s.lease.grant.Store(next)
+	s.lease.accept(next)
 	s.announce()
 	return nil
 }

@@ -9,53 +9,61 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// Leave hands this node's partitions and vote to the others, so that its stop fails no
-// request. A durable node stays a member; one without a disk has nothing to return with,
-// and is drained. It is no failure that nobody is left to take over.
-func (s *Service) Leave(ctx context.Context) error {
+// HandOver gives this node's partitions and vote to the others. A durable node stays a member;
+// one without a disk has nothing to return with, and is drained. It is no failure that nobody
+// is left to take over.
+func (s *Service) HandOver(ctx context.Context) error {
 	inTouch, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
 		defer cancel()
 		s.awaitIsolation(inTouch)
 	}()
-	if err := s.handOver(inTouch); err != nil && ctx.Err() != nil {
+	depart := &messages.Command_Depart{Member: s.self.Id, Intent: messages.Member_LEAVE, Incarnation: s.self.Incarnation}
+	if s.self.Durable {
+		depart.Intent = messages.Member_STOP
+	}
+	err := s.submit(inTouch, &messages.Command{Action: &messages.Command_Depart_{Depart: depart}})
+	if err == nil {
+		err = s.await(inTouch, func(state *ledger.State) bool { return s.isRelieved(state) || !ledger.HasHeir(state.Map, s.self.Id) })
+	}
+	if err != nil && ctx.Err() != nil {
 		return schema.Within(ctx.Err(), "node %s did not finish handing over its partitions", s.self.Address)
 	}
 	return nil
 }
 
-func (s *Service) handOver(ctx context.Context) error {
-	depart := &messages.Command_Depart{Member: s.self.Id, Intent: messages.Member_LEAVE, Incarnation: s.self.Incarnation}
-	if s.self.Durable {
-		depart.Intent = messages.Member_STOP
-	}
-	if err := s.submit(ctx, &messages.Command{Action: &messages.Command_Depart_{Depart: depart}}); err != nil {
-		return err
-	}
-	err := s.await(ctx, func(state *ledger.State) bool {
-		return s.isRelieved(state.Map) || !ledger.HasHeir(state.Map, s.self.Id)
+// AwaitDrained blocks until a drain has left this node with nothing, or the service has ended.
+func (s *Service) AwaitDrained() error {
+	return s.await(s.lifetime, func(state *ledger.State) bool {
+		return s.Map() != nil && ledger.Drained(state.Map, state.Map.Member(s.self.Id))
 	})
-	switch cluster := s.Map(); {
-	case err != nil:
-		return err
-	case ledger.HasHeir(cluster, s.self.Id):
+}
+
+// Retire gives up the lease of a node that has handed over, and ends the service. The others
+// then need not wait to find the node silent.
+func (s *Service) Retire(ctx context.Context) {
+	defer s.end(s.errStopped())
+	ctx, cancel := context.WithTimeout(ctx, 4*s.config.beat())
+	defer cancel()
+	othersUp := func(m *messages.Member) bool { return m.IsUp() && m.Id != s.self.Id }
+	switch state := s.state.Load(); {
+	case s.isRelieved(state) && ledger.HasHeir(state.Map, s.self.Id):
 		s.lease.surrender()
 		stopped := &messages.Command_Stopped{Member: s.self.Id, Incarnation: s.self.Incarnation}
-		_, err = s.ask(ctx, s.contact(), &messages.Command{Action: &messages.Command_Stopped_{Stopped: stopped}})
-		return err
-	case s.raft.leads() && slices.ContainsFunc(cluster.Members, func(m *messages.Member) bool { return m.IsUp() && m.Id != s.self.Id }):
+		_, _ = s.deliver(ctx, &messages.Command{Action: &messages.Command_Stopped_{Stopped: stopped}})
+	case s.raft.leads() && slices.ContainsFunc(state.Map.Members, othersUp):
 		// The whole cluster is stopping, and the others should get to hear of it.
-		return s.pause(ctx, s.config.beat()/2)
+		_ = s.pause(ctx, s.config.beat()/2)
 	}
-	return nil
 }
 
 // isRelieved reports that the cluster no longer depends on this node.
-func (s *Service) isRelieved(cluster *messages.ClusterMap) bool {
+func (s *Service) isRelieved(state *ledger.State) bool {
+	cluster := state.Map
 	self := cluster.Member(s.self.Id)
 	if self.GetIntent() != messages.Member_STOP {
-		return self == nil
+		return ledger.Drained(cluster, self)
 	}
 	isPrimary := func(p *messages.Placement) bool { return p.Primary == self.Id }
 	return !slices.ContainsFunc(cluster.Partitions, isPrimary) && ledger.VotersSettled(cluster) && !s.raft.leads()

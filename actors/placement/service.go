@@ -75,13 +75,17 @@ func (s *Service) Open() (err error) {
 	return nil
 }
 
-// Close stops the service at once, as a crash would. [Service.Leave] prepares the others.
+// Close stops the service at once, as a crash would. [Service.HandOver] prepares the others.
 func (s *Service) Close() error {
-	s.end(schema.Errorf(schema.CodeClosed, "node %s has stopped", s.self.Address))
+	s.end(s.errStopped())
 	_ = s.config.System.Root.StopFuture(s.actor).Wait()
 	err := s.raft.close()
 	s.tasks.Wait()
 	return err
+}
+
+func (s *Service) errStopped() error {
+	return schema.Errorf(schema.CodeClosed, "node %s has stopped", s.self.Address)
 }
 
 // Done is closed when the service has closed, or the cluster no longer wants this node.
@@ -159,27 +163,6 @@ func (s *Service) adopt(state *ledger.State) {
 // isIn reports a state that has this very process as a member.
 func (s *Service) isIn(state *ledger.State) bool {
 	return state.Map.Member(s.self.Id).GetIncarnation() == s.self.Incarnation
-}
-
-// react deals with the members that have gone, and logs what an operator should know.
-func (s *Service) react(before, after *messages.ClusterMap) {
-	for _, was := range before.Members {
-		switch now := after.Member(was.Id); {
-		case now == nil && was.Id == s.self.Id:
-			s.end(schema.Errorf(schema.CodeClosed, "node %s was removed from the cluster", was.Address))
-		case now == nil:
-			s.config.Logger.Info("a member was removed", "member", was.Id, "address", was.Address)
-			s.config.Identity.forget(was.Id)
-		case was.IsUp() && !now.IsUp():
-			s.config.Logger.Warn("a member is down", "member", was.Id, "address", was.Address)
-			s.config.Network.Disconnect(was.Address)
-		}
-	}
-	for _, now := range after.Members {
-		if now.IsUp() && !before.Member(now.Id).IsUp() {
-			s.config.Logger.Info("a member is up", "member", now.Id, "address", now.Address)
-		}
-	}
 }
 
 // announce tells subscribers and waiters that something has changed.

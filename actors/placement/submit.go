@@ -118,14 +118,18 @@ func (s *Service) retry(ctx context.Context, attempt func() error) error {
 	}
 }
 
-// submit has a command applied, and returns when this node's state shows its effect. It
-// waits for a leader as long as the context allows.
-func (s *Service) submit(ctx context.Context, command *messages.Command) error {
-	var outcome *messages.Outcome
-	refusal := s.retry(ctx, func() (err error) {
+// deliver has a command applied. It waits for a leader as long as the context allows.
+func (s *Service) deliver(ctx context.Context, command *messages.Command) (outcome *messages.Outcome, err error) {
+	err = s.retry(ctx, func() (err error) {
 		outcome, err = s.ask(ctx, s.contact(), command)
 		return err
 	})
+	return outcome, err
+}
+
+// submit delivers a command, and returns when this node's state shows its effect.
+func (s *Service) submit(ctx context.Context, command *messages.Command) error {
+	outcome, refusal := s.deliver(ctx, command)
 	// Whoever was refused for a stale catalog will look at the catalog next.
 	if refusal == nil || schema.CodeOf(refusal) == schema.CodeSchemaChanged {
 		if err := s.catchUp(ctx, outcome); err != nil {

@@ -125,7 +125,7 @@ folder, do that instead: after this command, the rows in its copies are discarde
 		if err != nil {
 			return err
 		}
-		lost := describeCluster(status).Lost
+		lost := status.Map.LostPartitions()
 		if len(lost) == 0 {
 			fmt.Fprintln(command.OutOrStdout(), "no partition is lost")
 			return nil

@@ -72,12 +72,10 @@ func describeCluster(reply *messages.AdminReply) clusterStatus {
 	cluster := reply.Map
 	status := clusterStatus{
 		Cluster: cluster.ClusterId, Healthy: reply.Healthy(),
-		Partitions: len(cluster.Partitions) - 1, Backups: int(cluster.Backups), Moving: []int{}, Lost: []int{},
+		Partitions: len(cluster.Partitions) - 1, Backups: int(cluster.Backups), Moving: []int{}, Lost: cluster.LostPartitions(),
 	}
 	for number, partition := range cluster.Partitions {
-		if partition.Lost() {
-			status.Lost = append(status.Lost, number)
-		} else if !partition.Settled() {
+		if !partition.Lost() && !partition.Settled() {
 			status.Moving = append(status.Moving, number)
 		}
 		if number < status.Partitions {

@@ -137,6 +137,7 @@ func (s *State) stopped(command *messages.Command_Stopped) error {
 	member, err := s.process(command.Member, command.Incarnation)
 	if err == nil {
 		member.State, member.Intent = messages.Member_DOWN, max(member.Intent, messages.Member_STOP)
+		s.remove(member.Id)
 	}
 	return err
 }
@@ -176,8 +177,14 @@ func HasHeir(cluster *messages.ClusterMap, id string) bool {
 	return slices.ContainsFunc(cluster.Members, func(m *messages.Member) bool { return m.Id != id && m.IsActive() })
 }
 
-// Removable reports a leaving member that has neither a copy nor a vote left.
+// Removable reports a drained member that is down. One that is up may still run statements,
+// which need the map, so it says itself when it has stopped.
 func Removable(cluster *messages.ClusterMap, member *messages.Member) bool {
+	return Drained(cluster, member) && !member.IsUp()
+}
+
+// Drained reports a leaving member that has neither a copy nor a vote left.
+func Drained(cluster *messages.ClusterMap, member *messages.Member) bool {
 	return member.GetIntent() == messages.Member_LEAVE && !member.Voter && !holdsAny(cluster, member.Id)
 }
 

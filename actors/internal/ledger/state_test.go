@@ -99,9 +99,10 @@ var _ = Describe("The ledger", func() {
 
 		It("is refused to a removed member, and to one of another kind", func() {
 			Expect(c.drain("a")).To(Succeed())
-			remove("a")
-			Expect(c.Map.Member("a")).NotTo(BeNil(), "it still has copies")
 			c.move()
+			remove("a")
+			Expect(c.Map.Member("a")).NotTo(BeNil(), "it still runs")
+			c.kill("a")
 			remove("a")
 			Expect(c.join("a")).To(MatchError(ContainSubstring("was removed")))
 			Expect(c.joinAs(&messages.Member{Id: "d", Address: "d", Incarnation: 1})).To(MatchError(ContainSubstring("--in-memory")))
