@@ -220,7 +220,10 @@ func (p *process) SendAppend(to string, m *messages.LogAppend) {
 	p.replicate(to, m.Partition, m)
 	if p.world.sabotage.forgedAcks && m.EntryEpoch != 0 {
 		sequence := m.PreviousSequence + 1
-		ack := &messages.LogAck{Epoch: m.Epoch, Session: m.Session, LastEpoch: m.EntryEpoch, LastSequence: sequence, Durable: sequence}
+		ack := &messages.LogAck{
+			Epoch: m.Epoch, Session: m.Session, Revision: p.clusterMap.Partitions[m.Partition].Revision,
+			LastEpoch: m.EntryEpoch, LastSequence: sequence, Durable: sequence,
+		}
 		p.after(0, func() { p.turn(int(m.Partition), func(k *keeper.Keeper) { k.Receive(to, ack) }) })
 	}
 }
