@@ -91,7 +91,7 @@ var _ = DescribeTable("Under faults, keys stay linearizable, queries see snapsho
 		}
 		load.verify(ctx, cluster)
 	},
-	Entry("in one process", harness.Options{}, []fault{isolateNode, killNode}),
+	Entry("in one process", harness.Options{Durable: true}, []fault{isolateNode, killNode}),
 	Entry("with real processes", Label("norace"), harness.Options{Processes: true, Durable: true},
 		[]fault{killNode, pauseNode, isolateNode, replaceNode, killAllNodes}),
 	Entry("for long, with disks", Label("long"), harness.Options{Processes: true, Durable: true},
