@@ -8,6 +8,9 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
+// Parsing takes up to some hundred times a statement's size in memory, so those longer than this take turns.
+const longTextBytes = 64 << 10
+
 // attempt runs the statement once, against the catalog as it is now.
 func (s *statement) attempt() error {
 	if _, err := s.service.clusterMap(); err != nil {
@@ -42,40 +45,52 @@ func (s *statement) runText(text source, catalog *schema.Catalog) error {
 	if found, ok := s.service.plans.find(text, catalog); ok && !found.hasDrifted(s.ctx, s.service.statistics) {
 		return s.runPlan(found)
 	}
-	normalized, err := sql.Normalize(text.text)
+	run, err := s.prepare(text, catalog)
 	if err != nil {
 		return err
 	}
-	visible, err := unhidden(catalog, text.unhide)
+	return run()
+}
+
+// prepare binds and plans a statement, and returns what runs it.
+func (s *statement) prepare(text source, catalog *schema.Catalog) (run func() error, err error) {
+	if len(text.text) > longTextBytes {
+		leave, err := s.service.longTexts.enter(s.ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
+	}
+	normalized, bound, err := s.bind(text, catalog)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	bound, err := normalized.Bind(sql.Context{
-		Catalog: visible, Schema: text.schema, Parameters: typesOf(s.arguments), System: s.service.systemTables,
-	})
-	if err != nil {
-		return err
-	}
-	plan := func(bound sql.Statement) (instance, error) {
-		options := planner.Options{EnforceJoinOrder: text.enforceJoinOrder, Parameters: s.environment(normalized.Literals).Parameters}
-		made, err := s.service.plan(s.ctx, bound, catalog, options)
-		return instance{made, normalized.Literals}, err
-	}
+	made := instance{literals: normalized.Literals}
+	options := planner.Options{EnforceJoinOrder: text.enforceJoinOrder, Parameters: s.environment(made.literals).Parameters}
 	switch bound := bound.(type) {
 	case *sql.Query, *sql.Write:
-		made, err := plan(bound)
-		if err != nil {
-			return err
+		if made.prepared, err = s.service.plan(s.ctx, bound, catalog, options); err == nil {
+			s.service.plans.add(text, normalized.Key, made)
 		}
-		s.service.plans.add(text, normalized.Key, made)
-		return s.runPlan(made)
+		return func() error { return s.runPlan(made) }, err
 	case *sql.Explain:
-		made, err := plan(bound.Statement)
-		if err != nil {
-			return err
-		}
-		return s.explain(made, bound.Analyze)
+		made.prepared, err = s.service.plan(s.ctx, bound.Statement, catalog, options)
+		return func() error { return s.explain(made, bound.Analyze) }, err
 	default:
-		return s.runCommand(bound)
+		return func() error { return s.runCommand(bound) }, nil
 	}
+}
+
+func (s *statement) bind(text source, catalog *schema.Catalog) (*sql.Normalized, sql.Statement, error) {
+	normalized, err := sql.Normalize(text.text)
+	if err != nil {
+		return nil, nil, err
+	}
+	if catalog, err = unhidden(catalog, text.unhide); err != nil {
+		return nil, nil, err
+	}
+	bound, err := normalized.Bind(sql.Context{
+		Catalog: catalog, Schema: text.schema, Parameters: typesOf(s.arguments), System: s.service.systemTables,
+	})
+	return normalized, bound, err
 }

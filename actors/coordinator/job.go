@@ -119,7 +119,7 @@ func (j *job) count(tx *transaction.Tx) error {
 
 func (j *job) write(tx *transaction.Tx) error {
 	changes := j.service.config.Transactions.Changes(j.plan.Target)
-	if j.plan.truncate && !j.profiled {
+	if j.plan.truncate && !j.profiled && !j.inTransaction {
 		changes.Truncate()
 		return tx.Write(j.ctx, changes)
 	}
@@ -183,7 +183,7 @@ func (j *job) execute(snapshot *messages.Snapshot, consume func(*schema.Batch) e
 	// One that reads only system views never queues, so that a busy node can be asked what it is busy with.
 	if j.plan.ReadsTables() || len(j.plan.SystemViews) == 0 {
 		j.queued.Store(true)
-		leave, err := j.service.admit(j.ctx)
+		leave, err := j.service.admission.enter(j.ctx)
 		if j.queued.Store(false); err != nil {
 			return err
 		}

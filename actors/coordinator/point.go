@@ -55,7 +55,7 @@ func (p *prepared) classifyPoint() {
 
 // writesAlone reports that a write involves no table but its own, and no value that must be unique across partitions.
 func (p *prepared) writesAlone() bool {
-	return p.Target == nil || len(p.Tables()) == 1 && !p.Target.HasClaims()
+	return p.Target == nil || len(p.Tables) == 1 && !p.Target.HasClaims()
 }
 
 func parameterNumbers(values []expr.Expr) (numbers []uint32) {

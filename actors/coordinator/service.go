@@ -62,8 +62,8 @@ type Service struct {
 	// executions is the set of each *execution that is under way.
 	executions   sync.Map
 	systemTables []*schema.Table
-	// admission holds a token for each plan that is running.
-	admission chan struct{}
+	// admission admits plans to run, and longTexts admits long statements to be parsed and planned.
+	admission, longTexts gate
 
 	ctx       context.Context
 	stop      context.CancelCauseFunc
@@ -78,7 +78,8 @@ func New(config Config) (*Service, error) {
 	}
 	s := &Service{
 		config: config, plans: newPlanCache(), history: newHistory(),
-		admission: make(chan struct{}, max(leastRunningPlans, runningPlansPerCore*runtime.GOMAXPROCS(0))),
+		longTexts: make(gate, 1),
+		admission: make(gate, max(leastRunningPlans, runningPlansPerCore*runtime.GOMAXPROCS(0))),
 	}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	s.statistics = newStatistics(s.measure)
@@ -109,20 +110,4 @@ func (s *Service) clusterMap() (*messages.ClusterMap, error) {
 		return m, nil
 	}
 	return nil, schema.Errorf(schema.CodeUnavailable, "the node has not joined its cluster yet")
-}
-
-// admit waits for a place among the running plans. Calling leave more than once does no harm.
-func (s *Service) admit(ctx context.Context) (leave func(), err error) {
-	select {
-	case s.admission <- struct{}{}:
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-	admitted := true
-	return func() {
-		if admitted {
-			admitted = false
-			<-s.admission
-		}
-	}, nil
 }

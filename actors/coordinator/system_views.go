@@ -59,6 +59,11 @@ func defineSystemTables() (tables []*schema.Table, err error) {
 			}
 			table.AddColumn(schema.Column{Name: words[0], Type: t})
 		}
+		// A table needs a key. No query can name this one, so no row has it.
+		table.Key = []schema.ColumnID{table.AddColumn(schema.Column{Name: "_row", Type: schema.TypeOf(schema.BigInt), Hidden: true})}
+		if err := table.Prepare(); err != nil {
+			return nil, err
+		}
 		tables = append(tables, table)
 	}
 	return tables, nil

@@ -20,6 +20,8 @@ type Plan struct {
 	// Write is nil for a plan that only reads, and so is Target, its table.
 	Write  *messages.Write
 	Target *schema.Table
+	// Tables lists the tables that are read or written.
+	Tables []schema.TableID
 	// Partitions is the number of partitions that the plan was made for.
 	Partitions int
 
@@ -62,24 +64,18 @@ func NewPlan(plan *messages.Plan, write *messages.Write, catalog *schema.Catalog
 		})
 		p.Stages = append(p.Stages, stage)
 	}
+	if p.Tables = slices.Concat(p.Partitioned, p.Replicated); p.Target != nil {
+		p.Tables = including(p.Tables, p.Target.ID)
+	}
 	p.shared = sync.OnceValue(func() *messages.SharedPlan { return p.share(plan, catalog) })
 	return p
-}
-
-// Tables lists the tables that the plan reads or writes.
-func (p *Plan) Tables() []schema.TableID {
-	tables := slices.Concat(p.Partitioned, p.Replicated)
-	if p.Target != nil {
-		return including(tables, p.Target.ID)
-	}
-	return tables
 }
 
 func (p *Plan) share(plan *messages.Plan, catalog *schema.Catalog) *messages.SharedPlan {
 	// A plan that cannot be encoded arrives empty, and is refused as malformed.
 	encoded, _ := proto.Marshal(plan)
 	tables := &schema.Edit{Version: catalog.Version}
-	for _, id := range p.Tables() {
+	for _, id := range p.Tables {
 		tables.Tables = append(tables.Tables, catalog.Table(id))
 	}
 	return &messages.SharedPlan{

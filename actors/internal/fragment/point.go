@@ -43,7 +43,10 @@ type Point struct {
 	checkpoints int
 	deadline    time.Time
 
-	result messages.PointDone
+	// turnIsOver makes a point that its partition calls again, when a lock has cleared, do nothing.
+	turnIsOver bool
+	outcome    error
+	result     messages.PointDone
 	// merged holds the result once it has come in more than one batch.
 	merged *schema.Batch
 }
@@ -96,28 +99,33 @@ func (p *Point) Brief() bool { return true }
 // Fail implements Task.
 func (p *Point) Fail(err error) { p.finish(err) }
 
-// Run implements Task.
+// Run implements Task. A point that meets a lock declines: only a coordinator can time out or be canceled.
 func (p *Point) Run(partition Partition) {
 	machine, err := partition.Entries()
 	if err != nil {
 		p.finish(err)
 		return
 	}
+	p.outcome = errDeclined
 	if p.Plan.Write != nil {
-		machine.Atomically(p.Plan.Target, p.write, func(err error) { p.settle(partition, err) })
-		return
+		machine.Atomically(p.Plan.Target, p.write, p.conclude)
+	} else {
+		machine.Read(nil, p.Plan.Tables, p.read)
 	}
-	tables := p.Plan.Partitioned
-	if len(tables) == 0 {
-		tables = p.Plan.Replicated
+	p.turnIsOver = true
+	p.settle(partition, p.outcome)
+}
+
+func (p *Point) conclude(err error) { p.outcome = err }
+
+func (p *Point) read(reader *entries.Reader, err error) {
+	if err == nil {
+		defer reader.Close()
 	}
-	machine.Read(nil, tables, func(reader *entries.Reader, err error) {
-		if err == nil {
-			err = p.compute(reader, p.collect)
-			reader.Close()
-		}
-		p.settle(partition, err)
-	})
+	if err == nil && !p.turnIsOver {
+		err = p.compute(reader, p.collect)
+	}
+	p.conclude(err)
 }
 
 // settle holds back even an error until what it rests on is safe: a duplicate key tells of a write.
@@ -182,8 +190,10 @@ func (p *Point) collect(batch *schema.Batch) error {
 	return nil
 }
 
-// write may be called again, if a lock was in its way.
 func (p *Point) write(reader *entries.Reader, changes *entries.Changes) (err error) {
+	if p.turnIsOver {
+		return errDeclined
+	}
 	writer := NewWriter(p.Plan, changes)
 	if p.computed == nil {
 		err = p.compute(reader, func(batch *schema.Batch) error { return writer.writeBatch(batch, p.keeps) })
