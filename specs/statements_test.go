@@ -226,7 +226,7 @@ var _ = Describe("Statements on three nodes", Ordered, ContinueOnFailure, func()
 			Expect(w.rows("SELECT table_name, cache_mode FROM SYS.TABLES WHERE table_name IN ('digit', 'pebble')")).
 				To(ConsistOf("('digit', 'REPLICATED')", "('pebble', 'PARTITIONED')"))
 			Expect(w.rows("SELECT index_name, columns, is_unique FROM SYS.INDEXES WHERE table_name = 'pebble' AND NOT is_pk")).
-				To(ConsistOf("('pebble_twin', 'twin DESC', TRUE)"))
+				To(ConsistOf("('pebble_twin', 'twin DESC', true)"))
 			Expect(w.rows("SELECT column_name FROM SYS.TABLE_COLUMNS WHERE table_name = 'pebble' AND pk")).To(ConsistOf("('id')"))
 			Expect(w.rows(`SELECT COUNT(*), COUNT(DISTINCT address) FROM SYS.PARTITION_STATES JOIN SYS.NODES USING (node_id)
 				WHERE is_primary AND NOT is_replicated`)).To(ConsistOf("(32, 3)"))
