@@ -58,6 +58,11 @@ func decode(name string, args []Expr) (Expr, error) {
 	if err := takes(anything, anything, anything).orMore().checkCount(Op(name), len(args)); err != nil {
 		return nil, err
 	}
+	copied := 0 // Each key is compared with a copy of x, so nested calls would grow exponentially.
+	Walk(args[0], func(Expr) bool { copied += len(args) / 2; return true })
+	if copied > schema.MaxOperators {
+		return nil, schema.Errorf(schema.CodeLimit, "DECODE exceeds the limit of %d operators in one expression", schema.MaxOperators)
+	}
 	branches := slices.Clone(args[1:])
 	if len(branches)%2 == 0 {
 		branches = append(branches, Null(schema.Type{}))

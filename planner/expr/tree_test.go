@@ -66,6 +66,14 @@ var _ = Describe("A tree", func() {
 		Expect(must(must(expr.Compile(decoded)).Eval(batch)).Ints).To(Equal([]int64{2 * (schema.MaxOperators + 1)}))
 	})
 
+	It("is refused before nested DECODEs make it huge", func() {
+		var nested any = a
+		for range 40 {
+			nested = call{"DECODE", nested, 1, 2, 2, 1}
+		}
+		Expect(build(nested)).Error().To(MatchError(schema.CodeLimit))
+	})
+
 	It("is refused if a call lacks its arguments", func() {
 		damaged := expr.ToProto(must(build(call{expr.OpAdd, a, 1})), position)
 		damaged.Nodes = damaged.Nodes[1:]
