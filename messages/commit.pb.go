@@ -1558,9 +1558,7 @@ type TxRead struct {
 	// If set, the keys are first locked for this transaction.
 	LockFor *Transaction `protobuf:"bytes,6,opt,name=lock_for,json=lockFor,proto3" json:"lock_for,omitempty"`
 	// The transaction holds locks already.
-	Holding bool `protobuf:"varint,7,opt,name=holding,proto3" json:"holding,omitempty"`
-	// As in KeyRequest.
-	Relay         bool `protobuf:"varint,8,opt,name=relay,proto3" json:"relay,omitempty"`
+	Holding       bool `protobuf:"varint,7,opt,name=holding,proto3" json:"holding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1640,13 +1638,6 @@ func (x *TxRead) GetLockFor() *Transaction {
 func (x *TxRead) GetHolding() bool {
 	if x != nil {
 		return x.Holding
-	}
-	return false
-}
-
-func (x *TxRead) GetRelay() bool {
-	if x != nil {
-		return x.Relay
 	}
 	return false
 }
@@ -2031,7 +2022,7 @@ const file_commit_proto_rawDesc = "" +
 	"Backfilled\x12\x1c\n" +
 	"\tpartition\x18\x01 \x01(\rR\tpartition\x12\x14\n" +
 	"\x05batch\x18\x02 \x01(\x04R\x05batch\x12#\n" +
-	"\x05error\x18\x03 \x01(\v2\r.troupe.ErrorR\x05error\"\xe5\x01\n" +
+	"\x05error\x18\x03 \x01(\v2\r.troupe.ErrorR\x05error\"\xcf\x01\n" +
 	"\x06TxRead\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x1c\n" +
 	"\tpartition\x18\x02 \x01(\rR\tpartition\x12\x14\n" +
@@ -2039,8 +2030,7 @@ const file_commit_proto_rawDesc = "" +
 	"\rtable_version\x18\x04 \x01(\x04R\ftableVersion\x12\x12\n" +
 	"\x04keys\x18\x05 \x01(\fR\x04keys\x12.\n" +
 	"\block_for\x18\x06 \x01(\v2\x13.troupe.TransactionR\alockFor\x12\x18\n" +
-	"\aholding\x18\a \x01(\bR\aholding\x12\x14\n" +
-	"\x05relay\x18\b \x01(\bR\x05relay\"\xa6\x01\n" +
+	"\aholding\x18\a \x01(\bR\aholding\"\xa6\x01\n" +
 	"\vTxReadReply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12#\n" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x12\n" +

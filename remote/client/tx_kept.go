@@ -208,11 +208,10 @@ func (tx *Tx) fetch(ctx context.Context, kept *keptRequest, lock bool) (*message
 }
 
 func (g *Grid) attemptRead(ctx context.Context, request *messages.TxRead) (*messages.TxReadReply, error) {
-	l, relay, err := g.linkTo(ctx, int(request.Partition))
+	l, _, err := g.linkTo(ctx, int(request.Partition))
 	if err != nil {
 		return nil, err
 	}
-	request.Relay = relay
 	reply, err := ask[*messages.TxReadReply](ctx, l, request, &request.Id)
 	if err != nil {
 		return nil, err
