@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/troupe-db/troupe/actors/internal/ask"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -59,9 +60,8 @@ func (s *Service) ask(ctx context.Context, question *messages.AwaitSchema) *mess
 	if primary == nil {
 		return nil
 	}
-	future := s.config.System.Root.RequestFuture(primary, question, askAgainAfter)
-	defer context.AfterFunc(ctx, func() { s.config.System.Root.Send(future.PID(), ctx.Err()) })()
-	reply, _ := future.Result()
-	answer, _ := reply.(*messages.SchemaApplied)
+	ctx, cancel := context.WithTimeout(ctx, askAgainAfter)
+	defer cancel()
+	answer, _ := ask.For[*messages.SchemaApplied](ctx, s.config.System, primary, question)
 	return answer
 }

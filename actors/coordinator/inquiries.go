@@ -6,6 +6,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/troupe-db/troupe/actors/internal/ask"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -32,21 +33,17 @@ func (s *Service) answerInquiry(ctx actor.Context) {
 	}
 }
 
-// ask sends one question and waits for its answer.
-func ask[Answer any](ctx context.Context, s *Service, to *actor.PID, question any) (answer Answer, err error) {
-	answered := make(chan any, 1)
-	future := s.config.System.Root.RequestFuture(to, question, inquiryTimeout)
-	go func() {
-		result, _ := future.Result() // With no result it has failed, and why does not matter.
-		answered <- result
-	}()
-	select {
-	case result := <-answered:
-		if answer, ok := result.(Answer); ok {
-			return answer, nil
-		}
-		return answer, schema.Errorf(schema.CodeUnavailable, "node %s does not answer", to.Address)
-	case <-ctx.Done():
+// inquire sends one question and waits for its answer.
+func inquire[Answer any](ctx context.Context, s *Service, to *actor.PID, question any) (answer Answer, err error) {
+	patience, cancel := context.WithTimeout(ctx, inquiryTimeout)
+	defer cancel()
+	answer, answered := ask.For[Answer](patience, s.config.System, to, question)
+	switch {
+	case answered:
+		return answer, nil
+	case ctx.Err() != nil:
 		return answer, context.Cause(ctx)
+	default:
+		return answer, schema.Errorf(schema.CodeUnavailable, "node %s does not answer", to.Address)
 	}
 }

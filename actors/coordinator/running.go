@@ -88,7 +88,7 @@ func (s *Service) runningRows() (rows []schema.Row) {
 func (s *Service) kill(ctx context.Context, id string, wait bool) error {
 	member := s.config.Placement.Map().Member(id[:max(strings.LastIndexByte(id, '_'), 0)])
 	if member.IsUp() {
-		killed, err := ask[*messages.QueryKilled](ctx, s, inquiriesAt(member.Address), &messages.KillQuery{Id: id, Wait: wait})
+		killed, err := inquire[*messages.QueryKilled](ctx, s, inquiriesAt(member.Address), &messages.KillQuery{Id: id, Wait: wait})
 		if err != nil || killed.Found {
 			return err
 		}

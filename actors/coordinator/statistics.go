@@ -166,7 +166,7 @@ func (s *Service) measure(ctx context.Context, table *schema.Table, sample int) 
 	}
 	total := &messages.TableMeasured{}
 	for _, site := range sites {
-		part, err := ask[*messages.TableMeasured](ctx, s, fragment.PID(site.Address), &messages.MeasureTable{
+		part, err := inquire[*messages.TableMeasured](ctx, s, fragment.PID(site.Address), &messages.MeasureTable{
 			Table: uint32(table.ID), TableVersion: table.Version, Partitions: site.Partitions,
 			Sample: uint32((sample + len(partitions) - 1) / len(partitions)),
 		})

@@ -103,7 +103,7 @@ func (s *Service) readSystemViews(ctx context.Context, names []string) (map[stri
 }
 
 func (s *Service) listRemoteRows(ctx context.Context, address, name string) ([]schema.Row, error) {
-	listed, err := ask[*messages.SystemViewListed](ctx, s, inquiriesAt(address), &messages.ListSystemView{Name: name})
+	listed, err := inquire[*messages.SystemViewListed](ctx, s, inquiriesAt(address), &messages.ListSystemView{Name: name})
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/troupe-db/troupe/actors/internal/ask"
 	"github.com/troupe-db/troupe/actors/internal/ledger"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
@@ -83,26 +84,22 @@ func (s *Service) contact() *actor.PID {
 // ask sends a message to a member's service once. It stops waiting when the leader changes,
 // since a dead leader will never answer.
 func (s *Service) ask(ctx context.Context, whom *actor.PID, message proto.Message) (*messages.Outcome, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*s.config.beat())
+	defer cancel()
 	leader := s.raft.leader()
-	future := s.config.System.Root.RequestFuture(whom, message, 2*s.config.beat())
-	replies := make(chan any, 1)
 	go func() {
-		reply, _ := future.Result()
-		replies <- reply
-	}()
-	for {
-		select {
-		case reply := <-replies:
-			if outcome, ok := reply.(*messages.Outcome); ok {
-				return outcome, outcome.Error.Err()
-			}
-			return nil, errNoLeader
-		case <-time.After(lastRetryDelay):
-			if ctx.Err() != nil || s.Err() != nil || s.raft.leader() != leader {
-				return nil, errNoLeader
+		defer cancel()
+		for s.pause(ctx, lastRetryDelay) == nil {
+			if s.raft.leader() != leader {
+				return
 			}
 		}
+	}()
+	outcome, answered := ask.For[*messages.Outcome](ctx, s.config.System, whom, message)
+	if !answered {
+		return nil, errNoLeader
 	}
+	return outcome, outcome.Error.Err()
 }
 
 // retry repeats an attempt until it gets an answer from a leader.
