@@ -22,6 +22,7 @@ sqllogictest:
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	go vet ./...
+	mvn --batch-mode --quiet --file cmd/bench/ignite compile
 	$(GOLANGCI_LINT) run
 
 generate:

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/troupe-db/troupe/cmd/bench/internal/measure"
+	"github.com/troupe-db/troupe/cmd/bench/internal/process"
+)
+
+//go:embed ignite/pom.xml ignite/src
+var igniteSources embed.FS
+
+// igniteBuild is the Java driver with one version of Ignite, chosen by a Maven profile.
+type igniteBuild struct{ profile string }
+
+// classPath builds the driver, once for each version of its sources, in the user's cache folder.
+func (b igniteBuild) classPath(ctx context.Context) (string, error) {
+	digest := sha256.New()
+	sources, _ := fs.Glob(igniteSources, "ignite/src/*") // The pattern is valid, and embedded files can be read.
+	for _, name := range append(sources, "ignite/pom.xml") {
+		content, _ := igniteSources.ReadFile(name)
+		digest.Write(content)
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "troupe-bench", fmt.Sprintf("%x%s", digest.Sum(nil)[:8], b.profile))
+	if _, err := os.Stat(dir); err != nil {
+		if err := b.compile(ctx, dir); err != nil {
+			return "", err
+		}
+	}
+	target := filepath.Join(dir, "ignite", "target")
+	return filepath.Join(target, "classes") + string(os.PathListSeparator) + filepath.Join(target, "dependency", "*"), nil
+}
+
+// compile makes dir only when it has succeeded.
+func (b igniteBuild) compile(ctx context.Context, dir string) error {
+	maven, err := findProgram("mvn")
+	if err != nil {
+		return err
+	}
+	partial := fmt.Sprintf("%s.%d", dir, os.Getpid())
+	defer os.RemoveAll(partial)
+	if err := os.CopyFS(partial, igniteSources); err != nil {
+		return err
+	}
+	command := exec.CommandContext(ctx, maven, "--batch-mode", "--quiet", "--file", filepath.Join(partial, "ignite"), "compile")
+	if b.profile != "" {
+		command.Args = append(command.Args, "--activate-profiles", b.profile)
+	}
+	if output, err := command.CombinedOutput(); err != nil {
+		return missingError{fmt.Sprintf("Maven could not build the driver: %s", output)}
+	}
+	return os.Rename(partial, dir)
+}
+
+// javaOptions opens the packages that Ignite's manual lists for Java 17, and keeps it off the network.
+func javaOptions(classPath string) []string {
+	options := []string{
+		"-cp", classPath, "-XX:+UseG1GC", "-Duser.timezone=UTC", "-Djava.net.preferIPv4Stack=true",
+		"-DIGNITE_UPDATE_NOTIFIER=false", "-DIGNITE_NO_ASCII=true", "-DIGNITE_PERFORMANCE_SUGGESTIONS_DISABLED=true",
+	}
+	for opened := range strings.FieldsSeq(`java.base/jdk.internal.access java.base/jdk.internal.misc java.base/sun.nio.ch
+		java.base/sun.util.calendar java.management/com.sun.jmx.mbeanserver jdk.management/com.sun.management.internal
+		java.base/sun.reflect.generics.reflectiveObjects java.base/java.io java.base/java.nio java.base/java.net
+		java.base/java.util java.base/java.util.concurrent java.base/java.util.concurrent.locks
+		java.base/java.util.concurrent.atomic java.base/java.lang java.base/java.lang.invoke java.base/java.math
+		java.sql/java.sql java.base/java.lang.reflect java.base/java.time java.base/java.text java.management/sun.management`) {
+		options = append(options, "--add-opens="+opened+"=ALL-UNNAMED")
+	}
+	return options
+}
+
+func (b igniteBuild) start(ctx context.Context, at *site) (system, error) {
+	java, err := findProgram("java")
+	if err != nil {
+		return nil, err
+	}
+	classPath, err := b.classPath(ctx)
+	if err != nil {
+		return nil, err
+	}
+	const portsEach = 3 // For discovery, for other nodes, and for clients.
+	ports, err := process.FreePorts(portsEach * at.nodes)
+	if err != nil {
+		return nil, err
+	}
+	launch := func(args ...string) (*process.Process, error) {
+		p, err := at.processes.Start(ctx, at.dir, java, append(javaOptions(classPath), args...)...)
+		if err == nil {
+			_, err = p.ReceiveUntil("ready")
+		}
+		return p, err
+	}
+	driverArgs := []string{"Driver", fmt.Sprint(at.data.Seed), strconv.Itoa(at.data.Size), strconv.Itoa(at.backups), ports[0]}
+	begun := time.Now()
+	for own := range slices.Chunk(ports, portsEach) {
+		if _, err := launch("Server", ports[0], own[0], own[1], own[2], strconv.FormatBool(at.durable)); err != nil {
+			return nil, err
+		}
+		driverArgs = append(driverArgs, own[2])
+	}
+	at.startup = time.Since(begun)
+	driver, err := launch(driverArgs...)
+	if err != nil {
+		return nil, err
+	}
+	return newIgniteSystem(driver), nil
+}
+
+// igniteSystem speaks the protocol that Driver.java describes. One round and one query may be under way together.
+type igniteSystem struct {
+	driver  *process.Process
+	replies map[string]chan []string
+	// failure is set before the channels are closed.
+	failure error
+}
+
+func newIgniteSystem(driver *process.Process) *igniteSystem {
+	s := &igniteSystem{driver: driver, replies: map[string]chan []string{"round": make(chan []string, 1), "query": make(chan []string, 1)}}
+	go s.receive()
+	return s
+}
+
+func (s *igniteSystem) receive() {
+	for s.failure == nil {
+		var line string
+		line, s.failure = s.driver.Receive()
+		if fields := strings.Split(line, "\t"); s.replies[fields[0]] != nil { // Ignite prints lines of its own too.
+			s.replies[fields[0]] <- fields[1:]
+		}
+	}
+	for _, replies := range s.replies {
+		close(replies)
+	}
+}
+
+func (s *igniteSystem) close() {}
+
+func (s *igniteSystem) ask(kind string, args ...any) ([]string, error) {
+	request := kind
+	for _, arg := range args {
+		request += fmt.Sprint("\t", arg)
+	}
+	if err := s.driver.Send(request); err != nil {
+		return nil, err
+	}
+	if reply, ok := <-s.replies[kind]; ok {
+		return reply, nil
+	}
+	return nil, s.failure
+}
+
+func (s *igniteSystem) round(_ context.Context, op operation, callers int, duration time.Duration) (sample measure.Sample, err error) {
+	reply, err := s.ask("round", op.name, callers, duration.Nanoseconds(), op.sql)
+	if err == nil {
+		_, err = fmt.Sscan(strings.Join(reply, " "), &sample.Calls, &sample.Elapsed, &sample.P99)
+	}
+	return sample, err
+}
+
+func (s *igniteSystem) query(_ context.Context, sql string, args ...any) (rows []string, elapsed time.Duration, err error) {
+	reply, err := s.ask("query", append([]any{sql}, args...)...)
+	if err != nil {
+		return nil, 0, err
+	}
+	_, err = fmt.Sscan(reply[0], &elapsed)
+	return reply[1:], elapsed, err
+}

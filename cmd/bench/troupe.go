@@ -1,0 +1,171 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/troupe-db/troupe/cmd/bench/internal/data"
+	"github.com/troupe-db/troupe/remote/client"
+)
+
+// troupeSystem drives "troupe start" processes through the public client.
+type troupeSystem struct {
+	grid *client.Grid
+	data data.Set
+
+	values   *client.Cache[int64, []byte]
+	profiles *client.Cache[int64, data.Profile]
+	accounts *client.Cache[int64, int64]
+	inserted atomic.Int64
+}
+
+func (b *bench) findTroupe() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	names := []string{filepath.Join(filepath.Dir(self), "troupe"), "bin/troupe", "troupe"}
+	if b.troupe != "" {
+		names = []string{b.troupe}
+	}
+	program, err := findProgram(names...)
+	if err != nil {
+		return "", fmt.Errorf("there is no program %s; run make build, or name it with --troupe", names[0])
+	}
+	return filepath.Abs(program)
+}
+
+func startTroupe(ctx context.Context, at *site) (system, error) {
+	program, err := at.findTroupe()
+	if err != nil {
+		return nil, err
+	}
+	begun, first := time.Now(), ""
+	for i := range at.nodes {
+		address, err := at.startNode(ctx, program, i, first)
+		if err != nil {
+			return nil, err
+		}
+		first = cmp.Or(first, address)
+	}
+	if at.nodes > 1 {
+		if err := awaitBalance(ctx, program, first); err != nil {
+			return nil, err
+		}
+	}
+	grid, err := client.Connect(ctx, first)
+	if err != nil {
+		return nil, err
+	}
+	at.startup = time.Since(begun)
+	return &troupeSystem{grid: grid, data: at.data}, nil
+}
+
+func (at *site) startNode(ctx context.Context, program string, number int, join string) (address string, err error) {
+	args := []string{"start", "--listen", "127.0.0.1:0", "--backups", strconv.Itoa(at.backups)}
+	if at.durable {
+		args = append(args, "--data", strconv.Itoa(number))
+	} else {
+		args = append(args, "--in-memory")
+	}
+	if join != "" {
+		args = append(args, "--join", join)
+	}
+	node, err := at.processes.Start(ctx, at.dir, program, args...)
+	if err != nil {
+		return "", err
+	}
+	ready, err := node.Receive()
+	return strings.TrimPrefix(ready, "ready on "), err
+}
+
+// awaitBalance waits until the nodes that joined hold their share of the partitions.
+func awaitBalance(ctx context.Context, program, address string) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+		var status struct {
+			Healthy bool
+			Nodes   []struct{ Primaries int }
+		}
+		// The command fails while the cluster is not healthy, and then so does the test below.
+		output, _ := exec.CommandContext(ctx, program, "status", "--addr", address, "--format", "json").Output()
+		if json.Unmarshal(output, &status) == nil && status.Healthy &&
+			!slices.Contains(status.Nodes, struct{ Primaries int }{0}) {
+			return nil
+		}
+	}
+	return fmt.Errorf("the cluster did not become healthy: %w", ctx.Err())
+}
+
+func (t *troupeSystem) close() { t.grid.Close() }
+
+func (t *troupeSystem) query(ctx context.Context, sql string, args ...any) (lines []string, elapsed time.Duration, err error) {
+	start := time.Now()
+	rows, err := t.grid.Query(ctx, sql, args...)
+	if err != nil {
+		return nil, 0, err
+	}
+	for rows.Next() {
+		var fields []string
+		for _, value := range rows.Row() {
+			fields = append(fields, value.String())
+		}
+		lines = append(lines, strings.Join(fields, "|"))
+	}
+	return lines, time.Since(start), rows.Close()
+}
+
+func (t *troupeSystem) importFile(ctx context.Context, table, path string) error {
+	const rowsEach = 500
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	reader := csv.NewReader(file)
+	header, err := reader.Read()
+	if err != nil {
+		return err
+	}
+	placeholders := ", (?" + strings.Repeat(", ?", len(header)-1) + ")"
+	for {
+		fields, err := readFields(reader, rowsEach)
+		if err != nil || len(fields) == 0 {
+			return err
+		}
+		list := strings.Repeat(placeholders, len(fields)/len(header))
+		if _, err := t.grid.Exec(ctx, "INSERT INTO "+table+" VALUES"+list[1:], fields...); err != nil {
+			return err
+		}
+	}
+}
+
+// readFields returns the fields of up to so many records.
+func readFields(reader *csv.Reader, records int) (fields []any, err error) {
+	for range records {
+		record, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		for _, field := range record {
+			fields = append(fields, field)
+		}
+	}
+	return fields, nil
+}

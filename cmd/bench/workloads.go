@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// stage is some workloads that share their servers, and run in order.
+type stage struct {
+	layout    layout
+	workloads []workload
+}
+
+type workload struct {
+	name    string
+	on      family
+	needs   []dataset
+	measure measurement
+}
+
+// A measurement records one figure or more, under the workload's name or variants of it.
+type measurement func(ctx context.Context, s *session, name string) error
+
+const (
+	customerByKey  = "SELECT firstName, lastName, country FROM Customer WHERE id = ?"
+	invoicesByDate = "SELECT id, invoiceDate, total FROM Invoice WHERE customerId = ? ORDER BY invoiceDate"
+	customersNamed = "SELECT id, firstName, country FROM Customer WHERE lastName = ?"
+	insertCustomer = "INSERT INTO Customer (firstName, id, lastName, country) VALUES (?, ?, 'Newcomer', 'Brazil')"
+	renameCustomer = "UPDATE Customer SET firstName = ? WHERE id = ?"
+	allInvoices    = "SELECT id, customerId, invoiceDate, billingCountry, total FROM Invoice"
+)
+
+func stages() []stage {
+	of := func(needs ...dataset) []dataset { return needs }
+	get, put := operation{name: "get"}, operation{name: "put"}
+	getProfile, putProfile := operation{name: "get-profile"}, operation{name: "put-profile"}
+	alone := layout{nodes: 1}
+	return []stage{
+		{alone, []workload{
+			{"get/16", grids | redis, of(values), throughput(get, 16)},
+			{"get/64", grids | redis, of(values), throughput(get, 64)},
+			{"get/struct/16", grids, of(profiles), throughput(getProfile, 16)},
+			{"get/struct/64", grids, of(profiles), throughput(getProfile, 64)},
+			{"put/16", grids | redis, of(values), throughput(put, 16)},
+			{"put/64", grids | redis, of(values), throughput(put, 64)},
+			{"put/struct/16", grids, of(profiles), throughput(putProfile, 16)},
+			{"put/struct/64", grids, of(profiles), throughput(putProfile, 64)},
+			{"round-trip/get", grids | redis, of(values), throughput(get, 1)},
+			{"round-trip/put", grids | redis, of(values), throughput(put, 1)},
+		}},
+		{layout{nodes: 3, backups: 1}, []workload{
+			{"put-backup", grids, of(values), throughput(put, 64)},
+			{"transfer/uniform", grids, of(accounts), transfers("transfer")},
+			{"transfer/hot", grids, of(accounts), transfers("transfer-hot")},
+		}},
+		{layout{nodes: 1, durable: true}, []workload{
+			{"put-durable", grids | redis, of(values), throughput(put, 64)},
+		}},
+		{alone, []workload{
+			{"memory", grids, nil, memoryGrowth}, // First, while the server is fresh.
+			{"load", grids | duckdb, nil, loadRate},
+			{"filter", grids | duckdb, of(store), filterScan.latency},
+			{"group", grids | duckdb, of(store), groupScan.latency},
+			{"join", grids | duckdb, of(store), joinScan.latency},
+			{"stream", grids, of(store), streamRate},
+			{"sql-key/customer", grids, of(store), throughput(operation{"customer", customerByKey}, 16)},
+			{"sql-key/invoices", grids, of(store), throughput(operation{"invoices", invoicesByDate}, 16)},
+			{"mixed", grids, of(store, values), mixed},
+			{"sql-index", grids, of(store, nameIndex), throughput(operation{"namesakes", customersNamed}, 16)},
+			// Last, since they change the answers.
+			{"sql-write/update", grids, of(store), throughput(operation{"update", renameCustomer}, 16)},
+			{"sql-write/insert", grids, of(store), throughput(operation{"insert", insertCustomer}, 16)},
+		}},
+		{layout{nodes: 3}, []workload{{"join-moved", grids, of(scattered), joinScan.latency}}},
+		{alone, []workload{{"tpch", troupe | duckdb, nil, tpchTimes}}},
+		{alone, []workload{{"start", grids, nil, startTime}}},
+	}
+}
+
+// isNamed reports whether name is the workload's, or that of the one of which it is a variant.
+func (w workload) isNamed(name string) bool { return strings.HasPrefix(w.name+"/", name+"/") }
+
+func allWorkloads() (all []workload) {
+	for _, s := range stages() {
+		all = append(all, s.workloads...)
+	}
+	return all
+}
+
+func workloadNames() (names []string) {
+	for _, w := range allWorkloads() {
+		name, _, _ := strings.Cut(w.name, "/")
+		names = append(names, name)
+	}
+	return slices.Compact(names)
+}
