@@ -3,6 +3,7 @@ package partition
 import (
 	"context"
 	"log/slog"
+	"os"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -37,6 +38,8 @@ type Config struct {
 	Memory int64
 	// KeyRequestArrived is called for each get and put, so that queries can make room.
 	KeyRequestArrived func()
+	// Sync makes a file durable. Nil means fsync.
+	Sync func(*os.File) error
 }
 
 // Host runs the partitions of one node.
@@ -74,7 +77,9 @@ func Open(config Config) (*Host, error) {
 	h := &Host{config: config, recovered: map[uint32]*partitionActor{}, checkpointWanted: make(chan struct{}, 1)}
 	h.courier = newCourier(h)
 	if config.Dir != "" {
-		log, err := wal.Open(wal.Config{Dir: config.Dir, Resumed: config.Resumed, Recover: h.recover, Synced: h.synced})
+		log, err := wal.Open(wal.Config{
+			Dir: config.Dir, Resumed: config.Resumed, Sync: config.Sync, Recover: h.recover, Synced: h.synced,
+		})
 		if err != nil {
 			return nil, err
 		}

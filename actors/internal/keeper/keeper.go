@@ -176,7 +176,7 @@ func (k *Keeper) Handle(sender any, request proto.Message) {
 func writes(request proto.Message) bool {
 	switch r := request.(type) {
 	case *messages.KeyRequest:
-		return r.Operation != messages.KeyRequest_GET && r.Operation != messages.KeyRequest_CONTAINS
+		return r.Writes()
 	case *messages.Step:
 		return r.Goal == messages.Step_PREPARE || r.Goal == messages.Step_DECIDE
 	}
