@@ -27,18 +27,26 @@ func (l *Log) Overgrown() bool {
 func (l *Log) Rotate() error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	if l.manifest.Load().lastSegment() <= l.synced {
-		if err := l.segment.cut(); err != nil {
-			return err
-		}
-		next, err := l.startSegment()
-		if err != nil {
-			return err
-		}
-		_ = l.segment.file.Close() // cut has synced it
-		l.segment = next
-	}
+	l.rotating = l.manifest.Load().lastSegment() <= l.synced
 	l.grown.Store(0)
+	return l.finishRotation()
+}
+
+// finishRotation must succeed before anything more is written: after a failure,
+// the manifest on disk may name the new file or not.
+func (l *Log) finishRotation() error {
+	if !l.rotating {
+		return nil
+	}
+	if err := l.segment.cut(); err != nil {
+		return err
+	}
+	next, err := l.startSegment()
+	if err != nil {
+		return err
+	}
+	_ = l.segment.file.Close() // cut has synced it
+	l.segment, l.rotating = next, false
 	return nil
 }
 
@@ -107,6 +115,7 @@ func (l *Log) Checkpoint(snapshot Snapshot) error {
 	return l.amend(func(m *manifest) {
 		at := snapshot.Position
 		m.Checkpoints[snapshot.Partition] = savedCheckpoint{snapshot.Ticket, at.Epoch, at.Sequence, file.end}
+		m.Reached = max(m.Reached, snapshot.Ticket)
 		for len(m.Segments) > 1 && len(l.needing(m, m.Segments[1]-1)) == 0 {
 			m.Segments = m.Segments[1:]
 		}

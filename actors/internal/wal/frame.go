@@ -31,8 +31,8 @@ type DamageError struct {
 }
 
 func (e *DamageError) Error() string {
-	return fmt.Sprintf("cannot recover from %s: %v; restore the file, or start this node with an "+
-		"empty data folder and --join so that it is rebuilt from the other copies", e.File, e.Cause)
+	return fmt.Sprintf("cannot recover from %s: %v; if other nodes have copies, start this one with "+
+		"an empty data folder and --join", e.File, e.Cause)
 }
 
 // Unwrap returns the cause.

@@ -42,6 +42,8 @@ type Log struct {
 	synced uint64
 	// sealed says that the segment ends with an empty frame.
 	sealed bool
+	// rotating says that the segment is to be replaced before the next frame.
+	rotating bool
 
 	amending sync.Mutex
 	manifest atomic.Pointer[manifest]
@@ -143,7 +145,11 @@ func (l *Log) commitQueued(partitions []uint32) ([]uint32, error) {
 	if len(l.flight.partitions) == 0 {
 		return nil, nil
 	}
-	if err := l.segment.commit(l.flight.frame); err != nil {
+	err := l.finishRotation()
+	if err == nil {
+		err = l.segment.commit(l.flight.frame)
+	}
+	if err != nil {
 		failure := err
 		l.failure.Store(&failure)
 		return nil, err
@@ -189,5 +195,8 @@ func (l *Log) Close() error {
 	<-l.closed
 	err := l.flush()
 	l.seal()
+	if err == nil && !l.rotating {
+		err = l.amend(func(m *manifest) { m.Reached = l.synced })
+	}
 	return errors.Join(err, l.segment.syncAndClose(), l.unlockFolder())
 }

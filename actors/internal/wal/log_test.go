@@ -113,6 +113,16 @@ var _ = Describe("The log", func() {
 			Expect(files(f.dir, "*.log")).To(HaveLen(1))
 		})
 
+		It("start when the disk has room again", func() {
+			f.write(0, "a")
+			f.full.Store(true)
+			Expect(f.Rotate()).To(MatchError(syscall.ENOSPC))
+			f.full.Store(false)
+			f.write(0, "b")
+			Expect(f.Laggards()).To(ConsistOf(uint32(0)))
+			Expect(reopen(f.image()).partitions).To(Equal(f.partitions))
+		})
+
 		It("leave no trace when they fail", func() {
 			f.write(0, "a")
 			snapshot := f.snapshot(0)
@@ -199,11 +209,11 @@ var _ = Describe("The log", func() {
 			}
 		})
 
-		It("is refused when an older log file has lost whole frames", func() {
-			older := files(f.dir, "*.log")[0]
-			Expect(os.Truncate(older, 8)).To(Succeed())
-			expectRefusal(older, "cut short")
-		})
+		DescribeTable("is refused when a log file has lost whole frames", func(segment int) {
+			path := files(f.dir, "*.log")[segment]
+			Expect(os.Truncate(path, 8)).To(Succeed())
+			expectRefusal(path, "cut short")
+		}, Entry("an older one", 0), Entry("the last one, after a clean stop", 1))
 
 		It("includes a format from a later release", func() {
 			rewrite(all[0], func(b []byte) []byte { b[6] = 9; return b })

@@ -23,6 +23,9 @@ type manifest struct {
 	// Segments holds the first ticket of each log file, oldest first.
 	Segments    []uint64                   `json:"segments"`
 	Checkpoints map[uint32]savedCheckpoint `json:"checkpoints"`
+	// Reached is a ticket that the log is known to hold. It tells a file that
+	// was cut short afterwards from a torn tail.
+	Reached uint64 `json:"reached"`
 }
 
 type savedCheckpoint struct {
@@ -85,7 +88,7 @@ func (l *Log) amend(edit func(*manifest)) error {
 	l.amending.Lock()
 	defer l.amending.Unlock()
 	old := l.manifest.Load()
-	next := &manifest{slices.Clone(old.Segments), maps.Clone(old.Checkpoints)}
+	next := &manifest{slices.Clone(old.Segments), maps.Clone(old.Checkpoints), old.Reached}
 	edit(next)
 	if err := l.writeManifest(next); err != nil {
 		return err

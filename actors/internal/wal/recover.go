@@ -45,30 +45,28 @@ func (l *Log) recover(m *manifest) (end int64, err error) {
 	for partition := range m.Checkpoints {
 		r.lane(partition)
 	}
-	end, err = r.readSegments(m.Segments)
+	end, err = r.readSegments(m)
 	for _, lane := range r.lanes {
 		close(lane)
 	}
 	return end, errors.Join(err, workers.Wait())
 }
 
-func (r *recovery) readSegments(segments []uint64) (end int64, err error) {
-	r.ticket = segments[0] - 1
+func (r *recovery) readSegments(m *manifest) (end int64, err error) {
+	r.ticket = m.Segments[0] - 1
 	var path string
-	for i, first := range segments {
+	for i, first := range m.Segments {
 		if first != r.ticket+1 {
 			return 0, r.cutShort(path, first-1)
 		}
 		path = r.path(segmentName(first))
-		if end, err = r.readSegment(path, i == len(segments)-1); err != nil {
+		if end, err = r.readSegment(path, i == len(m.Segments)-1); err != nil {
 			return 0, &DamageError{path, err}
 		}
 		r.grown.Add(end)
 	}
-	for _, checkpoint := range r.checkpoints {
-		if checkpoint.Ticket > r.ticket {
-			return 0, r.cutShort(path, checkpoint.Ticket)
-		}
+	if r.ticket < m.Reached {
+		return 0, r.cutShort(path, m.Reached)
 	}
 	return end, nil
 }
