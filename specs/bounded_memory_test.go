@@ -99,6 +99,7 @@ func describeSpilling(nodes, partitions int, thousands, queryMemory int64) {
 		},
 		Entry("in as many groups as rows", "SELECT SUM(_key), MAX(memo) FROM Invoice GROUP BY serial"),
 		Entry("in the averages of those groups", "SELECT AVG(_key), memo FROM Invoice GROUP BY memo"),
+		Entry("in groups that collect their rows", "SELECT SUM(_key), GROUP_CONCAT(memo) FROM Invoice GROUP BY serial"),
 		Entry("among duplicates", "SELECT serial, memo FROM Invoice UNION SELECT serial, memo FROM Invoice"),
 		Entry("in a join", "SELECT b._key, a.memo || b.memo FROM Invoice a JOIN Invoice b ON a.serial = b.serial"),
 		Entry("in a full join", "SELECT a._key, b.memo FROM Invoice a FULL JOIN Invoice b ON a.memo = b.memo"),
@@ -106,6 +107,6 @@ func describeSpilling(nodes, partitions int, thousands, queryMemory int64) {
 	)
 
 	It("fails by name where one value cannot fit", func(ctx SpecContext) {
-		Expect(grid.QueryRow(ctx, "SELECT GROUP_CONCAT(memo) FROM Invoice").Scan(nil)).To(MatchError(schema.CodeOutOfMemory))
+		Expect(grid.QueryRow(ctx, "SELECT GROUP_CONCAT(REPEAT(memo, 20)) FROM Invoice").Scan(nil)).To(MatchError(schema.CodeOutOfMemory))
 	})
 }

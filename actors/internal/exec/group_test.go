@@ -49,6 +49,8 @@ func fold(c *expr.Aggregate, rows []schema.Row) schema.Value {
 		return schema.IntValue(int64(len(values)))
 	case len(values) == 0:
 		return schema.Value{}
+	case c.Func == expr.AnyValue:
+		return values[0]
 	case c.Func == expr.Min:
 		return slices.MinFunc(values, schema.Compare)
 	case c.Func == expr.Max:
@@ -101,7 +103,7 @@ var _ = Describe("an aggregate", func() {
 			rows, value := w.rows(2000, 200, t, t), column(2, t)
 			filtered := aggregate(expr.Max, value)
 			filtered.Filter = call(expr.OpGreater, column(0, bigint), number(1500))
-			calls := []*expr.Aggregate{aggregate(expr.Count), aggregate(expr.Count, value), aggregate(expr.Min, value), filtered}
+			calls := []*expr.Aggregate{aggregate(expr.Count), aggregate(expr.Count, value), aggregate(expr.Min, value), aggregate(expr.AnyValue, value), filtered}
 			if t.Kind == schema.Decimal {
 				calls = append(calls, aggregate(expr.Sum, value), aggregate(expr.Avg, value))
 			}
@@ -148,6 +150,8 @@ var _ = Describe("an aggregate", func() {
 			return w.group(w.receive(rows, t), nil, aggregate(expr.Sum, column(0, t)))
 		}
 		expectRows(w.run(sum(bigint, ints(math.MaxInt64), ints(5), ints(-9)), ample), []schema.Row{ints(math.MaxInt64 - 4)})
+		twoGroups := w.receive([]schema.Row{ints(0, math.MaxInt64), ints(1, 1), ints(0, 5), ints(0, -9)}, bigint, bigint)
+		expectSameRows(w.run(w.group(twoGroups, []uint32{0}, aggregate(expr.Sum, column(1, bigint))), ample), []schema.Row{ints(0, math.MaxInt64-4), ints(1, 1)})
 		Expect(w.failure(sum(bigint, ints(math.MaxInt64), ints(1)), ample)).To(MatchError(schema.CodeOutOfRange))
 		huge := schema.Row{schema.FloatValue(math.MaxFloat64)}
 		Expect(w.failure(sum(double, huge, huge), ample)).To(MatchError(schema.CodeOutOfRange))
@@ -161,8 +165,11 @@ var _ = Describe("an aggregate", func() {
 		expectRows(w.run(root, ample), []schema.Row{append(ints(4, 15), schema.StringValue("12|7|6"))})
 	})
 
-	It("fails by name when one result outgrows the budget", func() {
-		root := w.group(w.receive(w.rows(5000, 40, varchar), bigint, varchar), nil, aggregate(expr.GroupConcat, column(1, varchar)))
-		Expect(w.failure(root, scarce)).To(MatchError(schema.CodeOutOfMemory))
+	It("spills groups that collect their rows, and fails by name only when one alone does not fit", func() {
+		rows := w.rows(6000, 50, bigint)
+		long := call(expr.OpConcat, column(0, bigint), expr.Constant(schema.StringValue(strings.Repeat("x", 1000))))
+		concat := aggregate(expr.GroupConcat, long)
+		expectSameRows(w.run(w.group(w.receive(rows, bigint, bigint), []uint32{1}, concat), scarce), grouped(rows, []uint32{1}, concat))
+		Expect(w.failure(w.group(w.receive(rows, bigint, bigint), nil, concat), scarce)).To(MatchError(schema.CodeOutOfMemory))
 	})
 })

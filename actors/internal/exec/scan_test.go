@@ -143,6 +143,16 @@ var _ = Describe("a scan", func() {
 		Expect(read.Matches(ints(6, 5))).To(BeFalse())
 	})
 
+	It("describes the rows that a lookup join depends on", func() {
+		var read exec.Read
+		w.observe = func(r exec.Read) { read = r }
+		scan := w.scan(w.table(nil, bigint, bigint), &messages.Operator_Scan{Access: messages.Operator_Scan_ACCESS_INDEX, Index: descendingIndex})
+		join := &messages.Operator_LookupJoin{Scan: scan.GetScan(), Keys: []uint32{0}}
+		w.run(w.operator(&messages.Operator{Kind: &messages.Operator_LookupJoin_{LookupJoin: join}}, nil, w.receive([]schema.Row{ints(4), ints(8)}, bigint)), ample)
+		Expect(read.Matches(ints(1, 8))).To(BeTrue())
+		Expect(read.Matches(ints(8, 1))).To(BeFalse())
+	})
+
 	It("fails by name when its table is gone", func() {
 		table := w.table(nil, bigint, bigint)
 		w.store.Drop(table.ID)

@@ -3,6 +3,7 @@ package exec_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -62,7 +63,10 @@ var _ = Describe("a window", func() {
 					rows = append(rows, ints(i, partition, key))
 				}
 				scrambled := call(expr.OpModulo, call(expr.OpMultiply, column(0, bigint), number(37)), number(11))
-				calls := []*expr.Aggregate{aggregate(expr.Count), aggregate(expr.Sum, scrambled), aggregate(expr.Min, scrambled), aggregate(expr.GroupConcat, scrambled)}
+				calls := []*expr.Aggregate{aggregate(expr.Count)}
+				for _, name := range []expr.AggregateFunc{expr.Sum, expr.Avg, expr.Min, expr.AnyValue, expr.GroupConcat} {
+					calls = append(calls, aggregate(name, scrambled))
+				}
 				var expected []schema.Row
 				for _, row := range rows {
 					frame := slices.DeleteFunc(slices.Clone(rows), func(other schema.Row) bool {
@@ -111,9 +115,9 @@ var _ = Describe("a window", func() {
 			for i := range 8000 {
 				rows = append(rows, ints(i, i/partitionRows, i))
 			}
-			return w.window(rows, nil, aggregate(expr.RowNumber))
+			return w.window(rows, nil, aggregate(expr.RowNumber), aggregate(expr.Lag, expr.Constant(schema.StringValue(strings.Repeat("x", 1000)))))
 		}
-		Expect(w.run(numbered(10), 4*scarce)[7999]).To(Equal(ints(7999, 799, 7999, 10)))
-		Expect(w.failure(numbered(8000), 4*scarce)).To(MatchError(schema.CodeOutOfMemory))
+		Expect(w.run(numbered(10), scarce)[7999][:4]).To(Equal(ints(7999, 799, 7999, 10)))
+		Expect(w.failure(numbered(8000), scarce)).To(MatchError(schema.CodeOutOfMemory))
 	})
 })

@@ -34,9 +34,6 @@ func (q *Query) Close() {
 // NewSpool returns an empty spool that lasts at most as long as the query.
 func (q *Query) NewSpool() *spill.Spool { return spill.NewSpool(&q.budget, &q.file, nil) }
 
-// PeakBytes is the most working memory that the query has held at once.
-func (q *Query) PeakBytes() int64 { return q.budget.Peak() }
-
 // SpilledBytes is how much the query has written to disk.
 func (q *Query) SpilledBytes() int64 { return q.file.Size() }
 

@@ -80,10 +80,12 @@ func (s *Sieve) intBounds(v *schema.Vector) (low, high int64, ok bool) {
 }
 
 const (
-	// bitsPerMember lets about one stranger in twenty through a hashed set.
-	bitsPerMember = 16
-	// exactBits is the span up to which a set has a bit for every number, however few are members. It fits the fastest caches.
-	exactBits = 1 << 18
+	// A set may always have cachedBits, which fit the fastest caches, as long as a member gets no
+	// more than mostBits. A larger one has leastBits a member, and lets one stranger in twenty through.
+	cachedBits          = 1 << 18
+	leastBits, mostBits = 16, 128
+	// exactFactor is how much larger a set may be for the sake of being exact.
+	exactFactor = 4
 	// Multiplier spreads numbers over the high bits of a word: it is 2^64 divided by the golden ratio.
 	Multiplier = 0x9e3779b97f4a7c15
 )
@@ -99,9 +101,9 @@ type Members struct {
 
 // Reset empties the set, and sizes it for count numbers from least to greatest.
 func (m *Members) Reset(count int, least, greatest int64) {
-	log := max(bits.Len(uint(count*bitsPerMember)), 6)
+	log := bits.Len(uint(max(count*leastBits, min(count*mostBits, cachedBits), 64) - 1))
 	m.base, m.factor, m.shift = 0, Multiplier, uint(64-log)
-	if span := uint64(greatest - least); span < uint64(max(min(exactBits, 1024*count), 4<<log)) {
+	if span := uint64(greatest - least); span < exactFactor<<log {
 		log = max(bits.Len64(span), 6)
 		m.base, m.factor, m.shift = uint64(least), 1, 0
 	}
@@ -126,6 +128,3 @@ func (m *Members) Select(ints []int64, rows []int32) []int32 {
 	}
 	return rows[:kept]
 }
-
-// Bytes is the size of the set.
-func (m *Members) Bytes() int { return 8 * len(m.bits) }

@@ -22,10 +22,20 @@ type state interface {
 	bytes() int
 }
 
-// plainState is a state whose results may lie ready in an array.
-type plainState interface {
-	// ints returns all results as Vector.Ints holds them at that scale, or else nil.
-	ints() (results []int64, scale int32)
+// filler is a state that can give many results at once.
+type filler interface {
+	// fill puts the results of some groups in an empty vector of the call's type, if it
+	// can do that quickly. Those of groups without rows are arbitrary.
+	fill(out *schema.Vector, first, end int) bool
+}
+
+// fillInts is fill for results that are ready but for their scale.
+func fillInts(out *schema.Vector, ints []int64, scale int32) bool {
+	if scale != out.Scale && out.Type.Scale != schema.AnyScale {
+		return false
+	}
+	out.Ints, out.Len, out.Scale = append(out.Ints, ints...), len(ints), scale
+	return true
 }
 
 // Accumulator computes one aggregate call for each of many groups, numbered from 0.
@@ -178,18 +188,11 @@ func (a *Accumulator) Results(out *schema.Vector, first, end int) error {
 }
 
 func (a *Accumulator) copyResults(out *schema.Vector, first, end int) bool {
-	plain, ok := a.state.(plainState)
-	if !ok {
+	if quick, ok := a.state.(filler); !ok || !quick.fill(out, first, end) {
 		return false
 	}
-	ints, scale := plain.ints()
-	if ints == nil || scale != out.Scale && a.result.Scale != schema.AnyScale {
-		return false
-	}
-	out.Ints, out.Len, out.Scale = append(out.Ints, ints[first:end]...), end-first, scale
 	for group := max(first, a.seen.below); group < end && a.ifEmpty.IsNull(); group++ {
 		if !a.seen.has(group) {
-			out.Ints[group-first] = 0
 			out.SetNull(group - first)
 		}
 	}

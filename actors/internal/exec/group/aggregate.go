@@ -3,6 +3,7 @@ package group
 import (
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/actors/internal/exec/keys"
+	"github.com/troupe-db/troupe/actors/internal/exec/spill"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -10,14 +11,17 @@ import (
 //
 // When memory runs out, the groups already there go on taking their rows. Rows
 // of other groups are split into parts on disk, and each part is aggregated
-// afterwards in the same way. So no state is ever written out.
+// afterwards in the same way. So no state is ever written out. Groups that grow
+// with every row cannot stay either: they are dropped, and all rows are split.
 type Aggregate struct {
 	*flow.Step
 	input   flow.Operator
 	keys    []uint32
 	calls   []*Accumulator
 	partial bool
-	out     flow.Consumer
+	// collects says that some call keeps every row of a group.
+	collects bool
+	out      flow.Consumer
 
 	table  keys.Table
 	cursor *keys.Cursor
@@ -27,6 +31,8 @@ type Aggregate struct {
 	overflow  *flow.Parts
 	fullBytes int
 	depth     int
+	// copies has the rows so far, if their groups may have to be dropped.
+	copies *spill.Spool
 
 	picker          flow.Picker
 	slicer          flow.Slicer
@@ -48,7 +54,8 @@ func NewAggregate(step *flow.Step, input flow.Operator) (*Aggregate, error) {
 		if err != nil {
 			return nil, err
 		}
-		a.calls = append(a.calls, accumulator)
+		_, collects := accumulator.state.(*concatenation)
+		a.calls, a.collects = append(a.calls, accumulator), a.collects || collects
 	}
 	return a, nil
 }
@@ -72,7 +79,9 @@ func (a *Aggregate) Produce(out flow.Consumer) error {
 }
 
 func (a *Aggregate) aggregate(input flow.Operator, depth int) error {
-	a.depth = depth
+	if a.depth = depth; a.collects && len(a.keys) > 0 && !a.partial {
+		a.copies = a.NewSpool()
+	}
 	err := input.Produce(a)
 	parts := a.overflow
 	defer parts.Close()
@@ -107,18 +116,31 @@ func (a *Aggregate) Consume(batch *schema.Batch) error {
 	if err := a.accumulate(batch, ids); err != nil {
 		return err
 	}
-	switch bytes := a.bytes(); {
-	case len(a.keys) == 0:
-		return a.Require(bytes, "an aggregate's result")
+	if a.copies != nil {
+		if err := a.copies.Append(batch); err != nil {
+			return err
+		}
+	}
+	return a.makeRoom(a.bytes())
+}
+
+// makeRoom charges for the groups, or else sees to it that they take no more.
+func (a *Aggregate) makeRoom(bytes int) error {
+	switch {
+	case a.table.Len() == 1:
+		return a.Require(bytes, "the result for one group")
 	case a.Hold(bytes):
 		return nil
 	case a.partial:
 		defer a.clear()
 		return a.yield()
-	default:
-		a.overflow, a.fullBytes = a.NewParts(a.keys, a.depth), bytes
+	}
+	a.overflow, a.fullBytes = a.NewParts(a.keys, a.depth), bytes
+	if a.copies == nil {
 		return nil
 	}
+	defer a.clear()
+	return a.Drain(a.copies.Reader(), a.overflow)
 }
 
 func (a *Aggregate) addGroups(batch *schema.Batch, fresh []int32) error {
@@ -165,8 +187,8 @@ func (a *Aggregate) consumeWhenFull(batch *schema.Batch) error {
 	if err := a.accumulate(a.picker.Select(batch, a.present), ids[:len(a.present)]); err != nil {
 		return err
 	}
-	if bytes := a.bytes(); bytes > a.fullBytes+a.fullBytes/2 { // Only calls that keep their rows grow so.
-		return a.Require(bytes, "the values that a GROUP BY collects")
+	if bytes := a.bytes(); bytes > a.fullBytes+a.fullBytes/2 { // A MAX may meet ever longer strings.
+		return a.Require(bytes, "the result of a GROUP BY")
 	}
 	return nil
 }
@@ -200,6 +222,10 @@ func (a *Aggregate) bytes() int {
 }
 
 func (a *Aggregate) clear() {
+	if a.copies != nil {
+		a.copies.Close()
+		a.copies = nil
+	}
 	a.table.Reset()
 	a.groups = flow.Recycled(a.groups)
 	for _, call := range a.calls {

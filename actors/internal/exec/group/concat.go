@@ -64,4 +64,4 @@ func (c *concatenation) value(group int) (schema.Value, error) {
 	return schema.BytesValue(schema.Varchar, text), nil
 }
 
-func (c *concatenation) bytes() int { return flow.Size(c.rows) + 3*c.cells.bytes() + 4*c.listed }
+func (c *concatenation) bytes() int { return flow.Size(c.rows) + c.cells.bytes() + 4*c.listed }

@@ -10,12 +10,11 @@ import (
 type preference int
 
 const (
-	least     preference = -1
-	whichever preference = 0
-	greatest  preference = 1
+	least    preference = -1
+	greatest preference = 1
 )
 
-// extreme serves MIN, MAX and ANY_VALUE. It keeps integers for as long as they
+// extreme serves MIN and MAX. It keeps integers for as long as they
 // can stand for the values, and boxes all of them when one cannot.
 type extreme struct {
 	prefers preference
@@ -106,7 +105,7 @@ func (e *extreme) box() {
 
 func (e *extreme) offer(group int, value schema.Value) {
 	kept := &e.boxed.of[group]
-	if kept.IsNull() || e.prefers != whichever && schema.Compare(value, *kept)*int(e.prefers) > 0 {
+	if kept.IsNull() || schema.Compare(value, *kept)*int(e.prefers) > 0 {
 		e.boxedBytes += len(value.Text()) - len(kept.Text())
 		*kept = value.Clone()
 	}
@@ -148,16 +147,19 @@ func (e *extreme) unboxed(group int) schema.Value {
 	}
 }
 
-func (e *extreme) ints() ([]int64, int32) {
-	if e.isBoxed || e.scale == unknownScale {
-		return nil, 0
+func (e *extreme) fill(out *schema.Vector, first, end int) bool {
+	if e.isBoxed || e.scale == unknownScale || !fillInts(out, e.plain.of[first:end], e.scale) {
+		return false
 	}
-	return e.plain.of, e.scale
+	for i := range out.Ints {
+		if !e.seen.has(first + i) {
+			out.Ints[i] = 0 // An empty cell is out of range for most types.
+		}
+	}
+	return true
 }
 
-func (e *extreme) bytes() int {
-	return e.plain.bytes() + schema.Value{}.MemorySize()*len(e.boxed.of) + e.boxedBytes
-}
+func (e *extreme) bytes() int { return e.plain.bytes() + e.boxed.bytes() + e.boxedBytes }
 
 // orderedBits is an integer that orders as the float does, with NaN last.
 func orderedBits(f float64) int64 {

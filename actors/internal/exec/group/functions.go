@@ -1,6 +1,8 @@
 package group
 
 import (
+	"unsafe"
+
 	"github.com/troupe-db/troupe/actors/internal/exec/order"
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/schema"
@@ -20,7 +22,7 @@ func stateFor(function expr.AggregateFunc, args []schema.Type, keys order.Keys, 
 		expr.Avg:         func() state { return &average{sum: sum()} },
 		expr.Min:         func() state { return newExtreme(least, args[0], seen) },
 		expr.Max:         func() state { return newExtreme(greatest, args[0], seen) },
-		expr.AnyValue:    func() state { return newExtreme(whichever, args[0], seen) },
+		expr.AnyValue:    func() state { return newFirstValue(args[0]) },
 		expr.BitAnd:      func() state { return newBitwise(-1, func(a, b int64) int64 { return a & b }) },
 		expr.BitOr:       func() state { return newBitwise(0, func(a, b int64) int64 { return a | b }) },
 		expr.GroupConcat: func() state { return &concatenation{rows: schema.NewBatch(args), keys: keys} },
@@ -42,8 +44,7 @@ func (c *cells[T]) resize(groups int) {
 
 func (c *cells[T]) clear(group int) { c.of[group] = c.empty }
 
-// bytes is right for a T of one word.
-func (c *cells[T]) bytes() int { return 8 * len(c.of) }
+func (c *cells[T]) bytes() int { return int(unsafe.Sizeof(c.empty)) * len(c.of) }
 
 type count struct{ cells[int64] }
 
@@ -62,7 +63,9 @@ func (c *count) merge(into, from int) { c.of[into] += c.of[from] }
 
 func (c *count) value(group int) (schema.Value, error) { return schema.IntValue(c.of[group]), nil }
 
-func (c *count) ints() ([]int64, int32) { return c.of, 0 }
+func (c *count) fill(out *schema.Vector, first, end int) bool {
+	return fillInts(out, c.of[first:end], 0)
+}
 
 type bitwise struct {
 	cells[int64]

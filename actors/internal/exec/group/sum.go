@@ -128,11 +128,8 @@ func (s *exactSum) value(group int) (schema.Value, error) {
 	return schema.DecimalValue(total), schema.CheckDecimal(total)
 }
 
-func (s *exactSum) ints() ([]int64, int32) {
-	if len(s.excess) > 0 {
-		return nil, 0
-	}
-	return s.of, s.scale
+func (s *exactSum) fill(out *schema.Vector, first, end int) bool {
+	return len(s.excess) == 0 && fillInts(out, s.of[first:end], s.scale)
 }
 
 func (s *exactSum) bytes() int { return s.cells.bytes() + excessBytes*len(s.excess) }

@@ -5,6 +5,9 @@ const (
 	// budget is spent. Otherwise an operator could be starved into spilling row by row.
 	floorBytes  = 1 << 20
 	floorShares = 16
+	// graceBytes is the floor for what cannot spill. It holds a batch or two, so that
+	// a query does not fail over a few rows because its other operators came first.
+	graceBytes = 4 << 20
 	// maxAccountBytes keeps the row numbers and string offsets of any one operator within 32 bits.
 	maxAccountBytes = 1 << 31
 )
@@ -19,12 +22,12 @@ type Account struct {
 // all. It never gets more than it leaves free, so there is room for the
 // operators that start later, and for the copy that growing a slice makes.
 func (a *Account) Hold(budget *Budget, bytes int) bool {
-	return a.resize(budget, int64(bytes), int64(bytes))
+	return a.resize(budget, int64(bytes), min(floorBytes, budget.limit/floorShares), int64(bytes))
 }
 
 // Require is Hold for what cannot spill: it may use up the budget, and fails past it.
 func (a *Account) Require(budget *Budget, bytes int, what string) error {
-	if !a.resize(budget, int64(bytes), 0) {
+	if !a.resize(budget, int64(bytes), graceBytes, 0) {
 		return budget.exhausted(what)
 	}
 	return nil
@@ -44,11 +47,11 @@ func (a *Account) Abandon() { a.budget, a.held = nil, 0 }
 // Peak is the most that the account has held.
 func (a *Account) Peak() int64 { return a.peak }
 
-func (a *Account) resize(budget *Budget, bytes, leave int64) bool {
+func (a *Account) resize(budget *Budget, bytes, floor, leave int64) bool {
 	switch more := bytes - a.held; {
 	case more == 0:
 		return true
-	case more < 0 || bytes <= min(floorBytes, budget.limit/floorShares):
+	case more < 0 || bytes <= floor:
 		budget.force(more)
 	case bytes > maxAccountBytes || !budget.take(more, leave):
 		return false

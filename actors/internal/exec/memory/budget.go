@@ -26,9 +26,9 @@ type Budget struct {
 	pool  *Pool
 	limit int64
 
-	mu         sync.Mutex
-	used, peak int64
-	closed     bool
+	mu     sync.Mutex
+	used   int64
+	closed bool
 }
 
 // Open starts a budget of at most that many bytes of the pool.
@@ -42,13 +42,6 @@ func (b *Budget) Close() {
 		b.pool.used.Add(-b.used)
 	}
 	b.closed = true
-}
-
-// Peak is the most bytes that the query has held at once.
-func (b *Budget) Peak() int64 {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.peak
 }
 
 // TakeSpare takes memory for data that could as well lie on disk, if half the budget stays free.
@@ -76,7 +69,6 @@ func (b *Budget) force(bytes int64) {
 
 func (b *Budget) add(bytes int64) {
 	b.used += bytes
-	b.peak = max(b.peak, b.used)
 	if !b.closed {
 		b.pool.used.Add(bytes)
 	}

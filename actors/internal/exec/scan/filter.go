@@ -55,26 +55,40 @@ func (r *Reader) Prepare() bool {
 		r.tests.add(r.columnID(f.column), f.op, value)
 	}
 	for _, s := range r.sieves {
-		s.yield = yield{}
+		s.pause = 0
 		r.tests.all = append(r.tests.all, test{Condition: store.Condition{Column: r.columnID(s.column)}, sieve: s.Sieve})
 	}
 	return true
 }
 
-// yield counts how many rows a test has passed.
-type yield struct{ tested, passed int }
+// pause is the number of blocks for which a sieve is left out, because it has just dropped
+// too little to pay for itself. It is then tried again, since tables are often clustered.
+type pause int
 
-func (y *yield) note(tested, passed int) { y.tested, y.passed = y.tested+tested, y.passed+passed }
+// skips reports whether to leave the sieve out for this block.
+func (p *pause) skips() bool {
+	*p = max(*p-1, 0)
+	return *p > 0
+}
 
-func (y yield) share() float64 { return float64(y.passed+1) / float64(y.tested+2) }
+func (p *pause) judge(s *flow.Sieve, tested, passed int) {
+	const blocks = 16
+	if 4*passed > 3*tested && !s.Steady && !s.Moves {
+		*p = blocks
+	}
+}
 
 // test is a range of one column.
 type test struct {
 	store.Condition
 	// sieve, if set, supplies the bounds.
 	sieve *flow.Sieve
-	yield
+	pause
+	tested, passed int
 }
+
+// share is the part of the rows that the test lets pass.
+func (t test) share() float64 { return float64(t.passed+1) / float64(t.tested+2) }
 
 // tests is the ranges that the store tests. Those that have dropped the most rows go first.
 type tests struct {
@@ -107,14 +121,16 @@ func (t *tests) apply(block *store.Block) error {
 	for i := range t.all {
 		c, before := &t.all[i], block.Len()
 		if s := c.sieve; s != nil {
-			if c.Low, c.High, c.OrNull = s.Low, s.High, s.KeepsNulls; !s.IsSet() {
+			if c.Low, c.High, c.OrNull = s.Low, s.High, s.KeepsNulls; !s.IsSet() || c.skips() {
 				continue
 			}
 		}
 		if err := block.Narrow(&c.Condition); err != nil {
 			return err
 		}
-		c.note(before, block.Len())
+		if c.tested, c.passed = c.tested+before, c.passed+block.Len(); c.sieve != nil {
+			c.judge(c.sieve, before, block.Len())
+		}
 	}
 	return nil
 }
@@ -123,7 +139,7 @@ func (t *tests) apply(block *store.Block) error {
 type sieve struct {
 	*flow.Sieve
 	column uint32
-	yield
+	pause
 }
 
 // Sift implements flow.Sifter.
@@ -132,17 +148,16 @@ func (r *Reader) Sift(column uint32, s *flow.Sieve) bool {
 	return true
 }
 
-// sift keeps the members of a sieve, until it is clear that most rows are.
+// sift keeps the members of a sieve.
 func (r *Reader) sift(s *sieve) error {
-	const worthwhileShare = 0.6
-	if s.Members == nil || r.block.Len() == 0 || !s.Steady && s.tested > schema.BatchRows && s.share() > worthwhileShare {
+	if s.Members == nil || r.block.Len() == 0 || s.skips() {
 		return nil
 	}
 	if err := r.decode(s.column); err != nil {
 		return err
 	}
 	r.rows = s.Members.Select(r.columns.Columns[s.column].Ints, r.rows)
-	s.note(r.block.Len(), len(r.rows))
+	s.judge(s.Sieve, r.block.Len(), len(r.rows))
 	r.keep(r.rows)
 	return nil
 }
