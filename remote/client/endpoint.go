@@ -5,8 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/troupe-db/troupe/remote/transport"
 )
 
 const (
@@ -66,7 +64,7 @@ func (e *endpoint) startDial() (<-chan struct{}, error) {
 func (e *endpoint) dial() {
 	ctx, cancel := context.WithTimeout(e.grid.life, dialTimeout)
 	defer cancel()
-	l, err := dial(ctx, e.address, transport.DialConfig{ClusterID: e.grid.routes.Load().cluster.GetClusterId()})
+	l, err := dial(ctx, e.grid, e.address)
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if err == nil {

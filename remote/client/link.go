@@ -7,12 +7,14 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/remote/transport"
 	"github.com/troupe-db/troupe/schema"
 )
 
 // link is one connection to a node, with the calls that wait for its replies.
 type link struct {
+	grid    *Grid
 	conn    *transport.Conn
 	address string
 	// heard counts the messages received, by which a silent node is noticed.
@@ -35,9 +37,9 @@ type call struct {
 
 var spareCalls = sync.Pool{New: func() any { return &call{replies: make(chan proto.Message, 2)} }}
 
-func dial(ctx context.Context, address string, config transport.DialConfig) (*link, error) {
-	l := &link{address: address, calls: map[uint64]*call{}}
-	config.Receive, config.Closed = l.receive, l.fail
+func dial(ctx context.Context, grid *Grid, address string) (*link, error) {
+	l := &link{grid: grid, address: address, calls: map[uint64]*call{}}
+	config := transport.DialConfig{ClusterID: grid.routes.Load().cluster.GetClusterId(), Receive: l.receive, Closed: l.fail}
 	var err error
 	l.conn, err = transport.Dial(ctx, address, config)
 	return l, err
@@ -60,6 +62,11 @@ func (l *link) begin() *call {
 
 func (l *link) receive(reply proto.Message) {
 	l.heard.Add(1)
+	if news, ok := reply.(*messages.MapReply); ok && news.Id == 0 {
+		// It may tell of a node that is leaving, which should get no more statements.
+		_ = l.grid.receiveMap(l, news)
+		return
+	}
 	addressed, ok := reply.(interface{ GetId() uint64 })
 	if !ok {
 		return

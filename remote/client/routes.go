@@ -135,9 +135,15 @@ func (r *routes) errUnreachable() error {
 func (g *Grid) fetchMap(ctx context.Context, l *link) error {
 	request := &messages.MapRequest{}
 	reply, err := ask[*messages.MapReply](ctx, l, request, &request.Id)
-	switch known := len(g.routes.Load().primaries); {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	return g.receiveMap(l, reply)
+}
+
+// receiveMap adopts a node's map, asked for or not.
+func (g *Grid) receiveMap(l *link, reply *messages.MapReply) error {
+	switch known := len(g.routes.Load().primaries); {
 	case reply.Error != nil:
 		return reply.Error.Err()
 	case len(reply.Map.GetPartitions()) < 2 || known > 0 && len(reply.Map.Partitions) != known:

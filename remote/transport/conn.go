@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
 
 	"google.golang.org/protobuf/proto"
@@ -37,7 +38,7 @@ func Dial(ctx context.Context, address string, config DialConfig) (*Conn, error)
 	}
 	conn := newConn(socket, node)
 	go func() {
-		cause := conn.run(config.Receive)
+		cause := conn.run(socket, config.Receive)
 		if config.Closed != nil {
 			config.Closed(cause)
 		}
@@ -75,7 +76,7 @@ func (c *Conn) fail(cause error) {
 }
 
 // run moves messages both ways until the connection ends, and returns why it did.
-func (c *Conn) run(receive func(proto.Message)) error {
+func (c *Conn) run(source io.Reader, receive func(proto.Message)) error {
 	written := make(chan struct{})
 	go func() {
 		defer close(written)
@@ -83,14 +84,14 @@ func (c *Conn) run(receive func(proto.Message)) error {
 			c.fail(lost(c.socket, err))
 		}
 	}()
-	cause := c.outbox.close(c.read(receive))
+	cause := c.outbox.close(c.read(source, receive))
 	_ = c.socket.Close()
 	<-written
 	return cause
 }
 
-func (c *Conn) read(receive func(proto.Message)) error {
-	frames := newFrameReader(c.socket)
+func (c *Conn) read(source io.Reader, receive func(proto.Message)) error {
+	frames := newFrameReader(source)
 	for {
 		tag, payload, err := frames.next()
 		if err != nil {

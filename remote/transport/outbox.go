@@ -13,21 +13,27 @@ const (
 	maxBacklogBytes = 512 << 20
 	// keptBufferBytes is the largest buffer that an outbox keeps between writes.
 	keptBufferBytes = 2 << 20
+	// heldBytes is as much as is worth holding back for one write.
+	heldBytes = 32 << 10
 )
 
 // An outbox holds the frames waiting for a connection. Senders encode straight into it and
-// never wait for the network; one writer sends all that has gathered in one system call.
+// never wait for the network. One goroutine at a time writes, and sends all that has gathered
+// in one system call.
 type outbox struct {
 	mutex   sync.Mutex
-	filled  sync.Cond // frames were queued, or the outbox closed
-	emptied sync.Cond // the writer took the frames, or the outbox closed
+	due     sync.Cond // the pump has work, or the outbox closed
+	emptied sync.Cond // the frames were taken, or the outbox closed
 	frames  []byte
+	spare   []byte // the last batch, to be filled again
+	writing bool
+	held    bool
 	closed  error // why no more frames are taken
 }
 
 func newOutbox() *outbox {
 	o := &outbox{}
-	o.filled.L, o.emptied.L = &o.mutex, &o.mutex
+	o.due.L, o.emptied.L = &o.mutex, &o.mutex
 	return o
 }
 
@@ -42,11 +48,67 @@ func (o *outbox) put(tag uint32, via *route, message proto.Message) (err error) 
 		return errBacklog
 	}
 	o.frames, err = appendFrame(o.frames, tag, via, message)
-	o.filled.Signal()
+	o.wakePump()
 	return err
 }
 
-// awaitRoom blocks while more than limit bytes are waiting.
+func (o *outbox) wakePump() {
+	if o.isDue() {
+		o.due.Signal()
+	}
+}
+
+func (o *outbox) isDue() bool {
+	return !o.writing && (len(o.frames) > heldBytes || len(o.frames) > 0 && !o.held)
+}
+
+// hold leaves the pump asleep until release, for a caller that is about to queue several frames.
+func (o *outbox) hold() {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.held = true
+}
+
+// release writes what was held on the caller's own goroutine, which spares waking another.
+func (o *outbox) release(connection io.Writer) (err error) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if o.held = false; o.isDue() {
+		err = o.write(connection)
+		o.wakePump()
+	}
+	return err
+}
+
+// pump writes frames to the connection until it fails, or the outbox closes.
+func (o *outbox) pump(connection io.Writer) error {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	for o.closed == nil {
+		if !o.isDue() {
+			o.due.Wait()
+		} else if err := o.write(connection); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// write sends the waiting frames. The caller holds the mutex, which write lets go meanwhile.
+func (o *outbox) write(connection io.Writer) error {
+	batch := o.frames
+	o.frames, o.spare, o.writing = o.spare, nil, true
+	o.emptied.Broadcast()
+	o.mutex.Unlock()
+	_, err := connection.Write(batch)
+	o.mutex.Lock()
+	if o.writing = false; cap(batch) <= keptBufferBytes {
+		o.spare = batch[:0]
+	}
+	return err
+}
+
+// awaitRoom blocks while more than limit bytes are waiting. The limit must exceed heldBytes.
 func (o *outbox) awaitRoom(limit int) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
@@ -55,44 +117,14 @@ func (o *outbox) awaitRoom(limit int) {
 	}
 }
 
-// close refuses further frames with the first cause given, which it returns. Frames already
-// queued are still written.
+// close drops what is queued, and refuses further frames with the first cause given, which it returns.
 func (o *outbox) close(cause error) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if o.closed == nil {
 		o.closed = cause
 	}
-	o.filled.Broadcast()
+	o.due.Broadcast()
 	o.emptied.Broadcast()
 	return o.closed
-}
-
-// pump writes frames to the connection until it fails, or the outbox is closed and empty.
-func (o *outbox) pump(connection io.Writer) error {
-	var batch []byte
-	for {
-		if batch = o.swap(batch[:0]); len(batch) == 0 {
-			return nil
-		}
-		if _, err := connection.Write(batch); err != nil {
-			return err
-		}
-		if cap(batch) > keptBufferBytes {
-			batch = nil
-		}
-	}
-}
-
-// swap waits for frames and takes them all, leaving an empty buffer in their place.
-func (o *outbox) swap(empty []byte) []byte {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	for len(o.frames) == 0 && o.closed == nil {
-		o.filled.Wait()
-	}
-	batch := o.frames
-	o.frames = empty
-	o.emptied.Broadcast()
-	return batch
 }

@@ -36,10 +36,22 @@ func (s *Server) serveClient(socket net.Conn) error {
 
 	session := s.openSession(client)
 	defer session.Close()
-	return conn.run(func(message proto.Message) {
+	return conn.run(turnTaker{conn}, func(message proto.Message) {
 		session.Receive(message)
 		conn.outbox.awaitRoom(clientBacklogBytes)
 	})
+}
+
+// A turnTaker reads a client's requests, having first written the replies to the last lot. Most
+// are answered on the reading goroutine, so a lot costs one read, one write and no wake-up.
+type turnTaker struct{ conn *Conn }
+
+func (t turnTaker) Read(buffer []byte) (int, error) {
+	if err := t.conn.outbox.release(t.conn.socket); err != nil {
+		return 0, err
+	}
+	defer t.conn.outbox.hold()
+	return t.conn.socket.Read(buffer)
 }
 
 // A clientProcess stands for a client among the actors.
