@@ -867,7 +867,9 @@ type OpenCacheRequest struct {
 	Wanted    []byte `protobuf:"bytes,2,opt,name=wanted,proto3" json:"wanted,omitempty"`
 	MustExist bool   `protobuf:"varint,3,opt,name=must_exist,json=mustExist,proto3" json:"must_exist,omitempty"`
 	// If set, wanted is empty and the reply is this table's current definition.
-	Table         uint32 `protobuf:"varint,4,opt,name=table,proto3" json:"table,omitempty"`
+	Table uint32 `protobuf:"varint,4,opt,name=table,proto3" json:"table,omitempty"`
+	// If set, wanted is empty and the reply is the cache or table of this name, as it is.
+	Name          string `protobuf:"bytes,5,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -928,6 +930,13 @@ func (x *OpenCacheRequest) GetTable() uint32 {
 		return x.Table
 	}
 	return 0
+}
+
+func (x *OpenCacheRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
 }
 
 type OpenCacheReply struct {
@@ -1175,13 +1184,14 @@ const file_client_proto_rawDesc = "" +
 	"\vCancelQuery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\"(\n" +
 	"\fCloseSession\x12\x18\n" +
-	"\asession\x18\x01 \x01(\x04R\asession\"o\n" +
+	"\asession\x18\x01 \x01(\x04R\asession\"\x83\x01\n" +
 	"\x10OpenCacheRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x16\n" +
 	"\x06wanted\x18\x02 \x01(\fR\x06wanted\x12\x1d\n" +
 	"\n" +
 	"must_exist\x18\x03 \x01(\bR\tmustExist\x12\x14\n" +
-	"\x05table\x18\x04 \x01(\rR\x05table\"[\n" +
+	"\x05table\x18\x04 \x01(\rR\x05table\x12\x12\n" +
+	"\x04name\x18\x05 \x01(\tR\x04name\"[\n" +
 	"\x0eOpenCacheReply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12#\n" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x14\n" +

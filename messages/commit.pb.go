@@ -1741,7 +1741,9 @@ type TxRequest struct {
 	// Where TxRead took locks.
 	Partitions []uint32 `protobuf:"varint,7,rep,packed,name=partitions,proto3" json:"partitions,omitempty"`
 	// For RUN: from now on the transaction locks what it reads.
-	Locking       bool `protobuf:"varint,8,opt,name=locking,proto3" json:"locking,omitempty"`
+	Locking bool `protobuf:"varint,8,opt,name=locking,proto3" json:"locking,omitempty"`
+	// For RUN: the transaction's writes are bounded only by the nodes' memory.
+	Bulk          bool `protobuf:"varint,9,opt,name=bulk,proto3" json:"bulk,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1828,6 +1830,13 @@ func (x *TxRequest) GetPartitions() []uint32 {
 func (x *TxRequest) GetLocking() bool {
 	if x != nil {
 		return x.Locking
+	}
+	return false
+}
+
+func (x *TxRequest) GetBulk() bool {
+	if x != nil {
+		return x.Bulk
 	}
 	return false
 }
@@ -2037,7 +2046,7 @@ const file_commit_proto_rawDesc = "" +
 	"\x04rows\x18\x03 \x01(\fR\x04rows\x12\"\n" +
 	"\ffingerprints\x18\x04 \x03(\fR\ffingerprints\x12\x14\n" +
 	"\x05since\x18\x05 \x01(\x04R\x05since\x12\x14\n" +
-	"\x05until\x18\x06 \x01(\x04R\x05until\"\xe3\x02\n" +
+	"\x05until\x18\x06 \x01(\x04R\x05until\"\xf7\x02\n" +
 	"\tTxRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x120\n" +
 	"\x06action\x18\x02 \x01(\x0e2\x18.troupe.TxRequest.ActionR\x06action\x12\x18\n" +
@@ -2048,7 +2057,8 @@ const file_commit_proto_rawDesc = "" +
 	"\n" +
 	"partitions\x18\a \x03(\rR\n" +
 	"partitions\x12\x18\n" +
-	"\alocking\x18\b \x01(\bR\alocking\"7\n" +
+	"\alocking\x18\b \x01(\bR\alocking\x12\x12\n" +
+	"\x04bulk\x18\t \x01(\bR\x04bulk\"7\n" +
 	"\x06Action\x12\a\n" +
 	"\x03RUN\x10\x00\x12\n" +
 	"\n" +

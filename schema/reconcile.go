@@ -11,17 +11,15 @@ import (
 // whatever it lacks, or that creates it. The edit is empty if nothing is missing.
 func Reconcile(catalog *Catalog, wanted *Table, mustExist bool) (TableID, *Edit, error) {
 	edit := &Edit{Base: catalog.Version}
-	existing, err := catalog.cacheOrTable(wanted.Cache)
+	existing, err := catalog.CacheOrTable(wanted.Cache)
 	switch {
-	case err != nil:
-		return 0, nil, err
-	case existing == nil && mustExist:
-		return 0, nil, Errorf(CodeUnknownTable, "there is no cache or table named %s", wanted.Cache)
-	case existing == nil:
+	case CodeOf(err) == CodeUnknownTable && !mustExist:
 		created := wanted.Clone()
 		created.ID, created.Owner = catalog.LastID+1, 0
 		edit.Tables = []*Table{created}
 		return created.ID, edit, nil
+	case err != nil:
+		return 0, nil, err
 	}
 	extended, err := existing.extendedFor(wanted)
 	if err != nil {
@@ -33,19 +31,22 @@ func Reconcile(catalog *Catalog, wanted *Table, mustExist bool) (TableID, *Edit,
 	return existing.ID, edit, nil
 }
 
-func (c *Catalog) cacheOrTable(name string) (*Table, error) {
+// CacheOrTable finds a cache by its name, or else a table by "name" or "schema.name".
+func (c *Catalog) CacheOrTable(name string) (*Table, error) {
 	schema, table, _ := strings.Cut(name, ".")
-	if found := cmp.Or(c.Cache(name), c.TableNamed(PublicSchema, name), c.TableNamed(schema, table)); found != nil && found.Owner == 0 {
-		return found, nil
+	found := cmp.Or(c.Cache(name), c.TableNamed(PublicSchema, name), c.TableNamed(schema, table))
+	if found == nil {
+		switch schemas := c.SchemasWith(name); {
+		case len(schemas) > 1:
+			return nil, Errorf(CodeAmbiguous, "schemas %s each have a table %s; name it as schema.table", strings.Join(schemas, " and "), name)
+		case len(schemas) == 1:
+			found = c.TableNamed(schemas[0], name)
+		}
 	}
-	switch schemas := c.SchemasWith(name); len(schemas) {
-	case 0:
-		return nil, nil
-	case 1:
-		return c.TableNamed(schemas[0], name), nil
-	default:
-		return nil, Errorf(CodeAmbiguous, "schemas %s each have a table %s; open it as schema.table", strings.Join(schemas, " and "), name)
+	if found == nil || found.Owner != 0 {
+		return nil, Errorf(CodeUnknownTable, "there is no cache or table named %s", name)
 	}
+	return found, nil
 }
 
 // Match finds the column of t that stands for a column of wanted, or returns nil. It goes by name,

@@ -24,6 +24,9 @@ func (s *Service) OpenCache(ctx context.Context, request *messages.OpenCacheRequ
 }
 
 func (s *Service) open(ctx context.Context, request *messages.OpenCacheRequest) (*schema.Table, error) {
+	if request.Name != "" {
+		return s.config.Placement.Catalog().CacheOrTable(request.Name)
+	}
 	id := schema.TableID(request.Table)
 	if id == 0 {
 		wanted, err := schema.DecodeTable(request.Wanted)

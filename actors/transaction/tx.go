@@ -99,6 +99,9 @@ func (tx *Tx) serve(ctx context.Context, request *messages.TxRequest) (replies [
 			tx.locking = true
 			t.Inherit(schema.Version(request.Transaction.GetBorn()))
 		}
+		if request.Bulk {
+			t.LiftSizeLimit()
+		}
 		done(tx.manager.driver.CheckPartitions(request))
 	})
 	if err == nil && tx.isLocking() && len(request.Requests) > 0 {

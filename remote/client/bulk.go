@@ -140,7 +140,7 @@ func (c *Cache[K, V]) runBatches(
 		group.Go(func() error {
 			var request messages.KeyRequest
 			for _, rows := range list {
-				op.address(&request, kind, partition, rows)
+				address(&request, op.binding.Table, kind, partition, rows)
 				reply, err := c.via.runKeys(ctx, c.table, &request)
 				if err != nil {
 					return err

@@ -57,9 +57,8 @@ func (op *operation[K, V]) pack(grid *Grid, key K, value *V) (partition int, err
 	return op.binding.Table.Partition(op.row, grid.Partitions()), nil
 }
 
-// address makes a request one for rows that op has packed.
-func (op *operation[K, V]) address(request *messages.KeyRequest, kind messages.KeyRequest_Operation, partition int, rows []byte) {
-	table := op.binding.Table
+// address makes a request one for rows that were packed for that definition of a table.
+func address(request *messages.KeyRequest, table *schema.Table, kind messages.KeyRequest_Operation, partition int, rows []byte) {
 	*request = messages.KeyRequest{
 		Operation: kind, Partition: uint32(partition), Table: uint32(table.ID), TableVersion: table.Version, Rows: rows,
 	}
@@ -105,7 +104,7 @@ func (c *Cache[K, V]) one(ctx context.Context, kind messages.KeyRequest_Operatio
 	if err != nil {
 		return result, err
 	}
-	op.address(&op.request, kind, partition, op.packed)
+	address(&op.request, op.binding.Table, kind, partition, op.packed)
 	op.request.Expected = expectedRow
 	reply, err := c.via.runKeys(ctx, c.table, &op.request)
 	if err != nil {

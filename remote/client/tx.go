@@ -43,7 +43,7 @@ type Tx struct {
 type TxOption func(*txOptions)
 
 type txOptions struct {
-	readOnly, locking bool
+	readOnly, locking, bulk bool
 	// needsSession says that an earlier attempt could not do without one.
 	needsSession bool
 	born         time.Time
@@ -55,6 +55,9 @@ func ReadOnly() TxOption { return func(o *txOptions) { o.readOnly = true } }
 // Locking makes a transaction lock what it reads, so that it waits for others rather than conflict
 // with them. Transact does so by itself after repeated conflicts.
 func Locking() TxOption { return func(o *txOptions) { o.locking = true } }
+
+// Bulk lifts the limit on the size of a transaction's writes, leaving only the nodes' memory, for all-or-nothing loads.
+func Bulk() TxOption { return func(o *txOptions) { o.bulk = true } }
 
 // Retryable reports that an error left nothing applied, and that the same work may succeed if run again.
 func Retryable(err error) bool { return schema.CodeOf(err).Retryable() }

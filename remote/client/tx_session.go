@@ -34,7 +34,7 @@ func (tx *Tx) runInSession(ctx context.Context, request *messages.KeyRequest) (*
 			return nil, tx.lost(ctx, err)
 		}
 	}
-	if kept := tx.kept; len(kept.reads)+len(kept.writes) > 0 || opening && tx.options.locking {
+	if kept := tx.kept; len(kept.reads)+len(kept.writes) > 0 || opening && (tx.options.locking || tx.options.bulk) {
 		tx.kept = keptWork{}
 		if _, err := tx.run(ctx, kept.seen(), kept.requests()); err != nil {
 			return nil, tx.lost(ctx, kept.explain(ctx, err))
@@ -73,7 +73,7 @@ func (tx *Tx) openSession(ctx context.Context) (err error) {
 func (tx *Tx) run(ctx context.Context, seen []*messages.Seen, requests []*messages.KeyRequest) ([]*messages.KeyReply, error) {
 	request := &messages.TxRequest{
 		Session: tx.session.number, Seen: seen, Requests: requests,
-		Locking: tx.options.locking, Transaction: &messages.Transaction{Born: uint64(tx.options.born.UnixNano())},
+		Locking: tx.options.locking, Bulk: tx.options.bulk, Transaction: &messages.Transaction{Born: uint64(tx.options.born.UnixNano())},
 	}
 	reply, err := ask[*messages.TxReply](ctx, tx.session.link, request, &request.Id)
 	if err != nil {

@@ -34,6 +34,7 @@ type Transaction struct {
 	statement uint32
 	// unsent holds the writes that will travel with the commit.
 	unsent       plan
+	bulk         bool
 	writtenBytes int
 	// decider is the first partition written, and valid once wrote is set.
 	decider  uint32

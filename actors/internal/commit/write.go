@@ -45,6 +45,9 @@ func (t *Transaction) RunKeys(request *messages.TxRequest, done func([]*messages
 	})
 }
 
+// LiftSizeLimit leaves the nodes' memory as the only bound on the transaction's writes.
+func (t *Transaction) LiftSizeLimit() { t.bulk = true }
+
 // admit counts bytes that the transaction is about to write.
 func (t *Transaction) admit(bytes int) error {
 	if t.options.ReadOnly {
@@ -53,7 +56,7 @@ func (t *Transaction) admit(bytes int) error {
 	if len(t.unsent) > 0 {
 		return schema.Errorf(schema.CodeTransactionState, "a statement that commits by itself writes only once")
 	}
-	if !t.options.Autocommit && t.writtenBytes+bytes > schema.MaxTransactionBytes {
+	if !t.options.Autocommit && !t.bulk && t.writtenBytes+bytes > schema.MaxTransactionBytes {
 		return schema.Errorf(schema.CodeLimit, "the transaction's writes exceed the limit of %d MiB", schema.MaxTransactionBytes>>20)
 	}
 	t.writtenBytes += bytes
