@@ -70,7 +70,8 @@ var _ = Describe("A large query", func() {
 	)
 
 	It("is refused if its subqueries would multiply without end", func() {
-		_, err := newStore().plan(nest("(SELECT COUNT(*) FROM promotion t# WHERE t#.id < t0.id + t^.id AND @) > 0", "TRUE", 200), planner.Options{})
+		query := nest("(SELECT COUNT(*) FROM promotion t# WHERE t#.id < t0.id + t^.id AND @) > 0", "TRUE", 200)
+		_, err := newStore().plan(query, planner.Options{})
 		Expect(err).To(MatchError(schema.CodeLimit))
 	})
 })

@@ -20,11 +20,15 @@ func (t *Table) Bytes() int {
 // Sample returns up to count rows from all over the table, for statistics; all of them if it has no more slots.
 func (t *Table) Sample(count int) (rows []schema.Row) {
 	slots := int(t.End())
-	count = min(count, slots)
-	for i := range count {
-		// One from each stretch, at a scattered place, so that data with a period cannot fool it.
-		start, end := i*slots/count, (i+1)*slots/count
-		if slot := Slot(start + int(schema.HashInt(int64(i))%uint64(end-start))); t.IsLive(slot) {
+	// Floyd's algorithm. Evenly spaced rows would never be neighbours, and so a
+	// value that repeats in runs would look unique.
+	chosen := map[Slot]bool{}
+	for last := max(slots-count, 0); last < slots; last++ {
+		slot := Slot(schema.HashInt(int64(last)) % uint64(last+1))
+		if chosen[slot] {
+			slot = Slot(last)
+		}
+		if chosen[slot] = true; t.IsLive(slot) {
 			rows = append(rows, t.Read(slot, nil))
 		}
 	}

@@ -2,7 +2,6 @@ package physical
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/troupe-db/troupe/messages"
@@ -89,6 +88,15 @@ func (s *side) addKey(columns *logical.Columns, value expr.Expr) {
 	s.keys, s.holders = append(s.keys, key), append(s.holders, holders)
 }
 
+func (s side) keyColumns() []*expr.Column { return (&logical.Project{Items: s.keys}).Output() }
+
+func (s side) scanCost() float64 {
+	if s.table == nil {
+		return 0
+	}
+	return s.table.path.cost
+}
+
 // mirrored returns the join with its sides swapped, which keeps an inner join's meaning.
 func (j *joining) mirrored() *joining {
 	mirror := *j
@@ -133,71 +141,6 @@ func (j *joining) placements() []placement {
 		placements = append(placements, placement{moves[0], moves[1], result, cost})
 	}
 	return placements
-}
-
-// hashMethods lists the hash joins: for each placement, a table built of either side.
-func (j *joining) hashMethods() []method {
-	var methods []method
-	reading := j.left.scanCost() + j.right.scanCost()
-	for _, p := range j.placements() {
-		leftBuild, leftProbe := j.work(j.left, p.left, p.result)
-		rightBuild, rightProbe := j.work(j.right, p.right, p.result)
-		if len(j.equalities) == 0 {
-			p.cost += j.left.rows * j.right.rows * probeCost / min(j.runs(p.result), typicalNodes)
-		}
-		methods = append(methods, method{p.cost + reading + rightBuild + leftProbe, func() *step { return j.hash(p, false) }})
-		if j.kind != logical.MarkJoin && !j.options.KeepJoinSides {
-			methods = append(methods, method{p.cost + reading + leftBuild + rightProbe, func() *step { return j.hash(p, true) }})
-		}
-	}
-	return methods
-}
-
-func (s side) keyColumns() []*expr.Column { return (&logical.Project{Items: s.keys}).Output() }
-
-func (s side) scanCost() float64 {
-	if s.table == nil {
-		return 0
-	}
-	return s.table.path.cost
-}
-
-// work is the cost of building a hash table of a side, and of probing one with it.
-// Each run probes with all of a side that is everywhere, but a node builds it only once.
-func (j *joining) work(s side, m move, result spread) (build, probe float64) {
-	build, probe = s.rows*buildCost, s.rows*probeCost
-	switch place, _ := s.after(m); {
-	case place.kind == everywhere:
-		return build * min(j.runs(result), typicalNodes), probe * j.runs(result)
-	case place.pinned:
-		return math.Inf(1), probe // The other side's table serves every round.
-	default:
-		return build, probe
-	}
-}
-
-func (j *joining) hash(p placement, buildLeft bool) *step {
-	probe, build := j.left, j.right
-	probe.step, build.step = j.perform(j.left, p.left), j.perform(j.right, p.right)
-	if buildLeft {
-		probe, build = build, probe
-	}
-	kind := joinKind(j.kind, buildLeft)
-	if j.kind == logical.FullJoin || buildLeft && j.kind != logical.InnerJoin {
-		build.operator.SameEverywhere = false // Each run marks its own matches in the table.
-	}
-	both, columns := j.layouts(probe.columns, build.columns)
-	join := &messages.Operator_Join{Kind: kind, Condition: both.encodeCondition(j.rest), Emit: both.positions(columns)}
-	for i, nullsMatch := range j.nullsMatch {
-		join.Keys = append(join.Keys, &messages.Operator_JoinKey{
-			Left: uint32(probe.columns.position(probe.keys[i].Column.ID)), Right: uint32(build.columns.position(build.keys[i].Column.ID)), NullsMatch: nullsMatch,
-		})
-	}
-	return newStep(step{
-		operator: &messages.Operator{Kind: &messages.Operator_Join_{Join: join}},
-		inputs:   []*step{probe.step, build.step}, columns: columns, rows: j.rows, spread: p.result,
-		describe: func() string { return describeHashJoin(kind, j.equalities, j.rest) },
-	})
 }
 
 // layouts returns the columns that a join's condition and emit address, and those that it yields.
