@@ -20,7 +20,8 @@ import (
 )
 
 // grid runs SQL over some partitions in one goroutine. It lies to the planner about
-// the size of each table, so that small tables get every kind of plan that large ones do.
+// the size of each table, so that small tables get every kind of plan that large ones do,
+// and it leaves some queries no memory, so that they spill too.
 type grid struct {
 	random  *rand.Rand
 	catalog *schema.Catalog
@@ -100,7 +101,7 @@ func (g *grid) query(query *logical.Query, arguments []schema.Value) ([]schema.R
 	if err != nil {
 		return nil, err
 	}
-	shared := exec.NewMemory(ample, "").NewQuery(ample)
+	shared := exec.NewMemory(ample, "").NewQuery([]int64{ample, ample, ample, 64}[g.random.IntN(4)])
 	defer shared.Close()
 	run := &stageRun{world: &world{env: expr.Env{Parameters: arguments}}, grid: g, stages: planned.Plan.GetStages()}
 	for stage := range run.stages {

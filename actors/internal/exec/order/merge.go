@@ -1,7 +1,7 @@
 package order
 
 import (
-	"slices"
+	"math"
 
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/actors/internal/exec/spill"
@@ -27,8 +27,11 @@ type merger struct {
 	step    *flow.Step
 	keys    Keys
 	cursors []*cursor
-	heap    []*cursor
-	chosen  []*cursor
+	// losers is a tournament over the cursors: node n holds the loser of the match between the
+	// winners of 2n and 2n+1. The nodes past its end stand for the cursors themselves.
+	losers []*cursor
+	winner *cursor
+	chosen []*cursor
 
 	copies *schema.Batch
 	rows   []int32
@@ -44,8 +47,9 @@ func merge(step *flow.Step, keys Keys, runs []*spill.Spool, limit int64, out flo
 			return err
 		}
 	}
-	m.heap = slices.SortedFunc(slices.Values(m.cursors), func(a, b *cursor) int { return flow.Count(m.before(b, a)) - flow.Count(m.before(a, b)) })
-	for limit > 0 && len(m.heap) > 0 {
+	m.losers = make([]*cursor, len(runs))
+	m.winner = m.play(1)
+	for limit > 0 && m.winner.batch != nil {
 		m.choose(int(min(limit, schema.BatchRows)))
 		limit -= int64(len(m.chosen))
 		if err := step.Push(m.collect(), out); err != nil {
@@ -62,13 +66,13 @@ func merge(step *flow.Step, keys Keys, runs []*spill.Spool, limit int64, out flo
 func (m *merger) choose(rows int) {
 	m.chosen = m.chosen[:0]
 	for range rows {
-		c := m.heap[0]
+		c := m.winner
 		m.chosen = append(m.chosen, c)
 		if c.at++; c.at == len(c.entries) {
 			return
 		}
 		c.rank = c.entries[c.at].rank
-		m.sink()
+		m.replay()
 	}
 }
 
@@ -90,23 +94,17 @@ func (m *merger) collect() *schema.Batch {
 }
 
 func (m *merger) refill() error {
-	top := m.heap[0]
-	if top.at < len(top.entries) {
+	if m.winner.at < len(m.winner.entries) {
 		return nil
 	}
-	if err := m.load(top); err != nil {
-		return err
-	}
-	if top.batch == nil {
-		last := len(m.heap) - 1
-		m.heap[0], m.heap = m.heap[last], m.heap[:last]
-	}
-	m.sink()
-	return nil
+	err := m.load(m.winner)
+	m.replay()
+	return err
 }
 
 func (m *merger) load(c *cursor) (err error) {
 	if c.batch, err = c.reader.Next(); c.batch == nil {
+		c.rank = math.MaxUint64
 		return err
 	}
 	c.entries = schema.Sized(c.entries, c.batch.Len)
@@ -130,20 +128,33 @@ func (m *merger) before(a, b *cursor) bool {
 	if a.rank != b.rank {
 		return a.rank < b.rank
 	}
+	if a.batch == nil || b.batch == nil {
+		return b.batch == nil // A run that has ended loses every match.
+	}
 	order := m.keys.Compare(a.batch, a.at, b.batch, b.at)
 	return order < 0 || order == 0 && a.run < b.run
 }
 
-// sink restores the heap after its top has changed.
-func (m *merger) sink() {
-	heap := m.heap
-	for parent, child := 0, 1; child < len(heap); parent, child = child, 2*child+1 {
-		if child+1 < len(heap) && m.before(heap[child+1], heap[child]) {
-			child++
-		}
-		if !m.before(heap[child], heap[parent]) {
-			return
-		}
-		heap[parent], heap[child] = heap[child], heap[parent]
+// play fills in the tournament from a node down, and returns the winner there.
+func (m *merger) play(node int) *cursor {
+	if node >= len(m.losers) {
+		return m.cursors[node-len(m.losers)]
 	}
+	winner, loser := m.play(2*node), m.play(2*node+1)
+	if m.before(loser, winner) {
+		winner, loser = loser, winner
+	}
+	m.losers[node] = loser
+	return winner
+}
+
+// replay repeats the matches of the winner, which has moved on to another row.
+func (m *merger) replay() {
+	winner := m.winner
+	for node := (len(m.losers) + winner.run) / 2; node > 0; node /= 2 {
+		if m.before(m.losers[node], winner) {
+			winner, m.losers[node] = m.losers[node], winner
+		}
+	}
+	m.winner = winner
 }
