@@ -905,7 +905,7 @@ func (*Operator_Recursion_) isOperator_Kind() {}
 func (*Operator_WorkTable_) isOperator_Kind() {}
 
 // OperatorProfile is what an operator did, for EXPLAIN ANALYZE. Profiles of the
-// same operator from several runs add up.
+// same operator from several runs add up, but for memory, of which the most counts.
 type OperatorProfile struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Operator uint32                 `protobuf:"varint,1,opt,name=operator,proto3" json:"operator,omitempty"`

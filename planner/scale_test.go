@@ -87,7 +87,7 @@ var _ = Describe("EXPLAIN ANALYZE", func() {
 			{Operator: receive, Rows: 7, MovedBytes: 56},
 		})).To(HaveExactElements(
 			"Stage 1: map on all 32 partitions, then gather",
-			"  Scan PUBLIC.promotion  [rows=7 estimated=100 time=3µs memory=2.0 KiB scanned=10]",
+			"  Scan PUBLIC.promotion  [rows=7 estimated=100 time=3µs memory=1.0 KiB scanned=10]",
 			"Stage 2: reduce",
 			"  Receive from stage 1  [rows=7 estimated=100 time=0s memory=0 B moved=56 B]",
 			"No rows move between partitions",

@@ -86,7 +86,7 @@ type profile struct {
 func (p profile) plus(run *messages.OperatorProfile) profile {
 	return profile{
 		rows: p.rows + run.Rows, scanned: p.scanned + run.ScannedRows, time: p.time + time.Duration(run.Nanoseconds),
-		memory: p.memory + run.MemoryBytes, spilled: p.spilled + run.SpilledBytes, moved: p.moved + run.MovedBytes,
+		memory: max(p.memory, run.MemoryBytes), spilled: p.spilled + run.SpilledBytes, moved: p.moved + run.MovedBytes,
 	}
 }
 

@@ -18,7 +18,7 @@ func (a Appender) Add(row schema.Row, out Consumer) (err error) {
 			return err
 		}
 	}
-	if a.batch.AppendRow(row); a.batch.Len < schema.BatchRows && Size(a.batch) < portionBytes {
+	if a.batch.AppendRow(row); a.batch.Len < schema.BatchRows && Size(a.batch) < PortionBytes {
 		return nil
 	}
 	return a.Flush(out)

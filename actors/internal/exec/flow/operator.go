@@ -41,6 +41,12 @@ func (p *Picker) Columns(src *schema.Batch, columns []uint32) *schema.Batch {
 	return &p.batch
 }
 
+// Beside returns the columns of one batch followed by those of another, without copying.
+func (p *Picker) Beside(left, right *schema.Batch) *schema.Batch {
+	p.batch.Columns, p.batch.Len = append(append(p.batch.Columns[:0], left.Columns...), right.Columns...), left.Len
+	return &p.batch
+}
+
 // Gather returns the given rows of src, valid as long as src is.
 func (p *Picker) Gather(src *schema.Batch, rows []int32) *schema.Batch {
 	p.vectors = schema.Sized(p.vectors, len(src.Columns))

@@ -2,9 +2,9 @@ package flow
 
 import "github.com/troupe-db/troupe/schema"
 
-// portionBytes bounds the strings in a batch that is about to be copied. Rows may share
+// PortionBytes bounds the strings in a batch that is about to be copied. Rows may share
 // one long string until then, so a batch of ordinary length could grow to gigabytes.
-const portionBytes = 1 << 20
+const PortionBytes = 1 << 20
 
 // Portioner cuts batches into ones of at most Rows rows, and of about Bytes bytes of strings at most.
 type Portioner struct {
@@ -48,7 +48,7 @@ func stringBytes(batch *schema.Batch, first, end int) (bytes int) {
 
 // Portioned makes an operator's batches safe to copy.
 func Portioned(input Operator) Operator {
-	return &portioned{input: input, portioner: Portioner{Rows: schema.BatchRows, Bytes: portionBytes}}
+	return &portioned{input: input, portioner: Portioner{Rows: schema.BatchRows, Bytes: PortionBytes}}
 }
 
 type portioned struct {

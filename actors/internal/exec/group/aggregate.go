@@ -37,7 +37,7 @@ type Aggregate struct {
 	picker          flow.Picker
 	slicer          flow.Slicer
 	results         *schema.Batch
-	output          schema.Batch
+	output          flow.Picker
 	present, absent []int32
 }
 
@@ -204,9 +204,7 @@ func (a *Aggregate) yield() error {
 				return err
 			}
 		}
-		a.output.Columns = append(append(a.output.Columns[:0], a.slicer.Range(a.groups, first, end).Columns...), a.results.Columns...)
-		a.output.Len = end - first
-		if err := a.Push(&a.output, a.out); err != nil {
+		if err := a.Push(a.output.Beside(a.slicer.Range(a.groups, first, end), a.results), a.out); err != nil {
 			return err
 		}
 	}

@@ -29,7 +29,7 @@ type Hash struct {
 // input is the same in every run, and is read once for each query and node.
 func NewHash(step *flow.Step, left, right flow.Operator, shared bool) (*Hash, error) {
 	plan := step.Plan.GetJoin()
-	m, err := newMatcher(step, plan.GetKind(), plan.GetCondition(), plan.GetEmit(), step.InputTypes(1))
+	m, err := newMatcher(step, plan, step.InputTypes(1))
 	if err != nil {
 		return nil, err
 	}

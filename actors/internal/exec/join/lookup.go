@@ -34,7 +34,7 @@ func NewLookup(step *flow.Step, input flow.Operator, catalog *schema.Catalog) (*
 	if err != nil {
 		return nil, err
 	}
-	m, err := newMatcher(step, plan.GetKind(), plan.GetCondition(), plan.GetEmit(), right.EmittedTypes())
+	m, err := newMatcher(step, plan, right.EmittedTypes())
 	return &Lookup{matcher: m, input: input, right: right, strict: plan.GetKeys(), cursor: keys.NewCursor(plan.GetKeys())}, err
 }
 

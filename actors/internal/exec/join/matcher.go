@@ -66,13 +66,20 @@ type matcher struct {
 	rows      []int32
 }
 
-func newMatcher(step *flow.Step, kind messages.Operator_JoinKind, condition *messages.Expr, emit []uint32, right []schema.Type) (*matcher, error) {
+// joinPlan is what the plans of both kinds of join have in common.
+type joinPlan interface {
+	GetKind() messages.Operator_JoinKind
+	GetCondition() *messages.Expr
+	GetEmit() []uint32
+}
+
+func newMatcher(step *flow.Step, plan joinPlan, right []schema.Type) (*matcher, error) {
 	left := step.InputTypes(0)
-	m := &matcher{Step: step, rules: rulesOf(kind), emit: emit, leftWidth: len(left)}
+	m := &matcher{Step: step, rules: rulesOf(plan.GetKind()), emit: plan.GetEmit(), leftWidth: len(left)}
 	m.types = append(append(left, right...), schema.TypeOf(schema.Boolean))
 	m.vectors, m.joined.Columns = make([]schema.Vector, len(m.types)), make([]*schema.Vector, len(m.types))
 	var err error
-	m.condition, err = flow.CompileOptional(condition)
+	m.condition, err = flow.CompileOptional(plan.GetCondition())
 	return m, err
 }
 

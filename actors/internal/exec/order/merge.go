@@ -8,7 +8,7 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// cursor is the next row of one sorted run.
+// cursor is the next row of one sorted run. It has no batch once the run has ended.
 type cursor struct {
 	reader *spill.Reader
 	// run breaks ties, which keeps the sort stable.

@@ -42,7 +42,7 @@ type Window struct {
 	groups  []int32
 	slicer  flow.Slicer
 	results *schema.Batch
-	output  schema.Batch
+	output  flow.Picker
 }
 
 // New returns the operator for a Window of a plan.
@@ -122,22 +122,34 @@ func (w *Window) flush() error {
 			return err
 		}
 	}
-	at := position{row: -1}
-	return w.eachBatch(func(batch *schema.Batch) error {
-		w.results.Reset()
-		for range batch.Len {
-			w.advance(&at)
-			for i, f := range w.functions {
-				value, err := f.value(&at)
-				if err != nil {
-					return err
-				}
-				w.results.Columns[i].Append(value)
-			}
+	for at := (position{row: -1}); at.row+1 < w.rows.Len; {
+		if err := w.yieldBatch(&at); err != nil {
+			return err
 		}
-		w.output.Columns, w.output.Len = append(append(w.output.Columns[:0], batch.Columns...), w.results.Columns...), batch.Len
-		return w.out.Consume(&w.output)
-	})
+	}
+	return nil
+}
+
+// yieldBatch computes the rows after a position, and stops early if their results are long.
+func (w *Window) yieldBatch(at *position) error {
+	w.results.Reset()
+	first := at.row + 1
+	end := min(first+schema.BatchRows, w.rows.Len)
+	for bytes := 0; at.row+1 < end && bytes < flow.PortionBytes; {
+		w.advance(at)
+		for i, f := range w.functions {
+			value, err := f.value(at)
+			if err != nil {
+				return err
+			}
+			w.results.Columns[i].Append(value)
+			bytes += len(value.Text())
+		}
+	}
+	if err := w.account(); err != nil {
+		return err
+	}
+	return w.Push(w.output.Beside(w.slicer.Range(w.rows, first, at.row+1), w.results), w.out)
 }
 
 func (w *Window) findGroups() error {
