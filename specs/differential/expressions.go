@@ -58,7 +58,8 @@ func (g *generator) expression(s scope, k kind, height int) string {
 	case choice <= 3 || k == date:
 		return fmt.Sprintf("%s(%s, %s)", pick(g, "COALESCE", "COALESCE", "NULLIF"), sub(k), sub(k))
 	case k == text:
-		return fmt.Sprintf(pick(g, "UPPER(%s)", "SUBSTR(%s, 2, 2)", "REPLACE(%s, 'a', 'b')", "(%s || "+g.reference(s.columns, text)+")"), sub(text))
+		joined := "(%s || " + g.reference(s.columns, text) + ")"
+		return fmt.Sprintf(pick(g, "UPPER(%s)", "SUBSTR(%s, 2, 2)", "REPLACE(%s, 'a', 'b')", joined), sub(text))
 	case choice == 4:
 		return fmt.Sprintf(pick(g, "ABS(%s)", "(- %s)", "(%s * 2)"), sub(k))
 	case choice == 5 && k == integer:

@@ -121,9 +121,11 @@ func (g *generator) rollup(s scope) string {
 	from, s := g.source(s)
 	order := g.Perm(len(s.columns))
 	a, b := s.columns[order[0]].name, s.columns[order[1]].name
-	tail := fmt.Sprintf("%s, AVG(%s) FROM %s", g.aggregate(s.local(), g.kind(), true), g.reference(s.columns, pick(g, integer, fraction)), from)
+	averaged := g.reference(s.columns, pick(g, integer, fraction))
+	tail := fmt.Sprintf("%s, AVG(%s) FROM %s", g.aggregate(s.local(), g.kind(), true), averaged, from)
 	return fork(fmt.Sprintf("SELECT %[1]s, %[2]s, %[3]s GROUP BY ROLLUP (%[1]s, %[2]s)", a, b, tail),
-		fmt.Sprintf("SELECT %[1]s, %[2]s, %[3]s GROUP BY 1, 2 UNION ALL SELECT %[1]s, NULL, %[3]s GROUP BY 1 UNION ALL SELECT NULL, NULL, %[3]s", a, b, tail))
+		fmt.Sprintf("SELECT %[1]s, %[2]s, %[3]s GROUP BY 1, 2 UNION ALL SELECT %[1]s, NULL, %[3]s GROUP BY 1 "+
+			"UNION ALL SELECT NULL, NULL, %[3]s", a, b, tail))
 }
 
 // source returns what follows FROM, WHERE included, and the scope with its columns.
@@ -138,7 +140,8 @@ func (g *generator) source(s scope) (string, scope) {
 		relation, columns := g.relation(s)
 		link := g.link(s.columns, columns)
 		s.columns = slices.Concat(s.columns, columns)
-		join, on := pick(g, "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"), scope{columns: s.columns, outer: s.outer}
+		join := pick(g, "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN")
+		on := scope{columns: s.columns, outer: s.outer}
 		if join != "FULL JOIN" && g.oneIn(4) { // Troupe refuses a subquery there that reads both sides.
 			on.depth = min(s.depth, 1)
 		}

@@ -10,6 +10,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/shopspring/decimal"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/troupe-db/troupe/actors/internal/exec"
 	"github.com/troupe-db/troupe/actors/internal/store"
@@ -135,10 +137,15 @@ func (w *world) failure(root *messages.Operator, budget int64) error {
 	return err
 }
 
-// operator completes an operator that has only its kind.
-func (w *world) operator(op *messages.Operator, types []schema.Type, inputs ...*messages.Operator) *messages.Operator {
+// operator makes an operator of a kind, such as *messages.Operator_Join.
+func (w *world) operator(kind proto.Message, types []schema.Type, inputs ...*messages.Operator) *messages.Operator {
 	w.operators++
-	op.Id, op.Inputs = w.operators, inputs
+	op := &messages.Operator{Id: w.operators, Inputs: inputs}
+	for fields, i := op.ProtoReflect().Descriptor().Fields(), 0; i < fields.Len(); i++ {
+		if fields.Get(i).Message() == kind.ProtoReflect().Descriptor() {
+			op.ProtoReflect().Set(fields.Get(i), protoreflect.ValueOfMessage(kind.ProtoReflect()))
+		}
+	}
 	for _, t := range types {
 		op.Types = append(op.Types, messages.FromType(t))
 	}
@@ -157,7 +164,7 @@ func (w *world) receive(rows []schema.Row, types ...schema.Type) *messages.Opera
 	}
 	w.inputs = append(w.inputs, input)
 	receive := &messages.Operator_Receive{Stage: uint32(len(w.inputs) - 1)}
-	return w.operator(&messages.Operator{Kind: &messages.Operator_Receive_{Receive: receive}}, types)
+	return w.operator(receive, types)
 }
 
 // rows returns rows whose first column counts up from 0. The others have NULLs and about that many values each.

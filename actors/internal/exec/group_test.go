@@ -27,7 +27,7 @@ func (w *world) group(input *messages.Operator, keys []uint32, calls ...*expr.Ag
 	for _, c := range calls {
 		plan.Calls, types = append(plan.Calls, expr.AggregateToProto(c, position)), append(types, c.Typ)
 	}
-	return w.operator(&messages.Operator{Kind: &messages.Operator_Aggregate_{Aggregate: plan}}, types, input)
+	return w.operator(plan, types, input)
 }
 
 // fold computes an aggregate the slow way.
@@ -103,7 +103,9 @@ var _ = Describe("an aggregate", func() {
 			rows, value := w.rows(2000, 200, t, t), column(2, t)
 			filtered := aggregate(expr.Max, value)
 			filtered.Filter = call(expr.OpGreater, column(0, bigint), number(1500))
-			calls := []*expr.Aggregate{aggregate(expr.Count), aggregate(expr.Count, value), aggregate(expr.Min, value), aggregate(expr.AnyValue, value), filtered}
+			calls := []*expr.Aggregate{
+				aggregate(expr.Count), aggregate(expr.Count, value), aggregate(expr.Min, value), aggregate(expr.AnyValue, value), filtered,
+			}
 			if t.Kind == schema.Decimal {
 				calls = append(calls, aggregate(expr.Sum, value), aggregate(expr.Avg, value))
 			}
@@ -120,7 +122,8 @@ var _ = Describe("an aggregate", func() {
 		rows := w.rows(5000, 5, varchar, money, varchar)
 		table := w.table(rows, bigint, varchar, money, varchar)
 		for _, keys := range [][]uint32{{1}, {2}, {3, 1}} {
-			expectSameRows(w.run(w.group(w.scan(table, &messages.Operator_Scan{}), keys, aggregate(expr.Count)), ample), grouped(rows, keys, aggregate(expr.Count)))
+			root := w.group(w.scan(table, &messages.Operator_Scan{}), keys, aggregate(expr.Count))
+			expectSameRows(w.run(root, ample), grouped(rows, keys, aggregate(expr.Count)))
 		}
 	})
 
@@ -151,7 +154,8 @@ var _ = Describe("an aggregate", func() {
 		}
 		expectRows(w.run(sum(bigint, ints(math.MaxInt64), ints(5), ints(-9)), ample), []schema.Row{ints(math.MaxInt64 - 4)})
 		twoGroups := w.receive([]schema.Row{ints(0, math.MaxInt64), ints(1, 1), ints(0, 5), ints(0, -9)}, bigint, bigint)
-		expectSameRows(w.run(w.group(twoGroups, []uint32{0}, aggregate(expr.Sum, column(1, bigint))), ample), []schema.Row{ints(0, math.MaxInt64-4), ints(1, 1)})
+		sums := w.group(twoGroups, []uint32{0}, aggregate(expr.Sum, column(1, bigint)))
+		expectSameRows(w.run(sums, ample), []schema.Row{ints(0, math.MaxInt64-4), ints(1, 1)})
 		Expect(w.failure(sum(bigint, ints(math.MaxInt64), ints(1)), ample)).To(MatchError(schema.CodeOutOfRange))
 		huge := schema.Row{schema.FloatValue(math.MaxFloat64)}
 		Expect(w.failure(sum(double, huge, huge), ample)).To(MatchError(schema.CodeOutOfRange))

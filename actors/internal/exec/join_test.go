@@ -58,7 +58,7 @@ func (c joinCase) hashJoin(w *world, left, right *messages.Operator) *messages.O
 	if !c.keyless {
 		join.Keys = []*messages.Operator_JoinKey{{Left: 1, Right: 1, NullsMatch: c.nullsMatch}}
 	}
-	return w.operator(&messages.Operator{Kind: &messages.Operator_Join_{Join: join}}, types, left, right)
+	return w.operator(join, types, left, right)
 }
 
 // byDefinition computes the join the slow way.
@@ -144,9 +144,9 @@ var _ = Describe("a join", func() {
 				It("looks rows up in an index", func() {
 					lefts, rights := w.rows(300, 200, bigint), w.rows(600, 150, bigint)
 					emit, types := c.emit()
-					scan := w.scan(w.table(rights, bigint, bigint), &messages.Operator_Scan{Access: messages.Operator_Scan_ACCESS_INDEX, Index: ascendingIndex})
+					scan := w.scan(w.table(rights, bigint, bigint), byIndex(ascendingIndex))
 					join := &messages.Operator_LookupJoin{Kind: kind, Scan: scan.GetScan(), Keys: []uint32{1}, Condition: c.condition(), Emit: emit}
-					root := w.operator(&messages.Operator{Kind: &messages.Operator_LookupJoin_{LookupJoin: join}}, types, w.receive(lefts, bigint, bigint))
+					root := w.operator(join, types, w.receive(lefts, bigint, bigint))
 					expectSameRows(w.run(root, ample), c.byDefinition(lefts, rights))
 				})
 			})
@@ -161,7 +161,8 @@ var _ = Describe("a join", func() {
 
 	It("matches decimals of different scales", func() {
 		lefts, rights, c := w.rows(400, 300, money), w.rows(400, 300, numeric), joinCase{kind: inner}
-		expectSameRows(w.run(c.hashJoin(w, w.receive(lefts, bigint, money), w.receive(rights, bigint, numeric)), scarce), c.byDefinition(lefts, rights))
+		join := c.hashJoin(w, w.receive(lefts, bigint, money), w.receive(rights, bigint, numeric))
+		expectSameRows(w.run(join, scarce), c.byDefinition(lefts, rights))
 	})
 
 	It("builds a right side that is the same everywhere once for all partitions", func() {
@@ -189,7 +190,7 @@ var _ = Describe("a join", func() {
 	It("stops at a checkpoint even when no pair ever matches", func() {
 		rows, checkpoints := w.rows(20_000, 1), 0
 		join := &messages.Operator_Join{Condition: wire(call(expr.OpLess, call(expr.OpAdd, column(0, bigint), column(1, bigint)), number(0)))}
-		root := w.operator(&messages.Operator{Kind: &messages.Operator_Join_{Join: join}}, nil, w.receive(rows, bigint), w.receive(rows, bigint))
+		root := w.operator(join, nil, w.receive(rows, bigint), w.receive(rows, bigint))
 		w.checkpoint = func() error {
 			if checkpoints++; checkpoints > 200 {
 				return schema.CodeTimeout

@@ -24,12 +24,12 @@ func typesOf(op *messages.Operator) (types []schema.Type) {
 
 func (w *world) sort(input *messages.Operator, keys sortKeys, top *messages.Operator_Limit) *messages.Operator {
 	sort := &messages.Operator_Sort{Keys: keys, Top: top}
-	return w.operator(&messages.Operator{Kind: &messages.Operator_Sort_{Sort: sort}}, typesOf(input), input)
+	return w.operator(sort, typesOf(input), input)
 }
 
 func (w *world) limit(input *messages.Operator, count, offset expr.Expr) *messages.Operator {
 	limit := &messages.Operator_Limit{Count: wire(count), Offset: wire(offset)}
-	return w.operator(&messages.Operator{Kind: &messages.Operator_Limit_{Limit: limit}}, typesOf(input), input)
+	return w.operator(limit, typesOf(input), input)
 }
 
 func sorted(rows []schema.Row, keys sortKeys) []schema.Row {
@@ -101,7 +101,8 @@ var _ = Describe("a sort", func() {
 	})
 
 	It("fails by name when it cannot spill", func() {
-		program := w.compile(w.sort(w.receive(w.rows(9000, 9000, bigint), bigint, bigint), sortKeys{{Column: 1}}, nil), messages.Stage_SITE_REDUCER)
+		sort := w.sort(w.receive(w.rows(9000, 9000, bigint), bigint, bigint), sortKeys{{Column: 1}}, nil)
+		program := w.compile(sort, messages.Stage_SITE_REDUCER)
 		query := exec.NewMemory(scarce, GinkgoT().TempDir()+"/missing").NewQuery(scarce)
 		Expect(program.Run(&exec.Task{Host: w, Query: query})).To(MatchError(schema.CodeDisk))
 	})

@@ -14,7 +14,7 @@ import (
 
 func (w *world) project(input *messages.Operator, e expr.Expr) *messages.Operator {
 	project := &messages.Operator_Project{Expressions: []*messages.Expr{wire(e)}}
-	return w.operator(&messages.Operator{Kind: &messages.Operator_Project_{Project: project}}, []schema.Type{e.Type()}, input)
+	return w.operator(project, []schema.Type{e.Type()}, input)
 }
 
 // emitter is a host that hands its output to a function.
@@ -30,14 +30,15 @@ var _ = Describe("a program", func() {
 	BeforeEach(func() { w = newWorld() })
 
 	runInto := func(root *messages.Operator, emit func(*schema.Batch) error) error {
-		return w.compile(root, messages.Stage_SITE_REDUCER).Run(&exec.Task{Host: emitter{w, emit}, Query: exec.NewMemory(ample, "").NewQuery(ample)})
+		task := &exec.Task{Host: emitter{w, emit}, Query: exec.NewMemory(ample, "").NewQuery(ample)}
+		return w.compile(root, messages.Stage_SITE_REDUCER).Run(task)
 	}
 
 	// cycle counts from 0 to 2, again and again.
 	cycle := func(distinct bool) *messages.Operator {
 		types := []schema.Type{bigint}
-		recursion := w.operator(&messages.Operator{Kind: &messages.Operator_Recursion_{Recursion: &messages.Operator_Recursion{Distinct: distinct}}}, types)
-		last := w.operator(&messages.Operator{Kind: &messages.Operator_WorkTable_{WorkTable: &messages.Operator_WorkTable{Recursion: recursion.GetId()}}}, types)
+		recursion := w.operator(&messages.Operator_Recursion{Distinct: distinct}, types)
+		last := w.operator(&messages.Operator_WorkTable{Recursion: recursion.GetId()}, types)
 		recursion.Inputs = []*messages.Operator{
 			w.receive([]schema.Row{ints(0)}, bigint),
 			w.project(last, call(expr.OpModulo, call(expr.OpAdd, column(0, bigint), number(1)), number(3))),
@@ -56,7 +57,7 @@ var _ = Describe("a program", func() {
 	It("unnests lists side by side", func() {
 		list := func(values ...int) *messages.Expr { return wire(expr.Constant(schema.ListValue(ints(values...)))) }
 		unnest := &messages.Operator_Unnest{Lists: []*messages.Expr{list(4, 5), list(6)}}
-		root := w.operator(&messages.Operator{Kind: &messages.Operator_Unnest_{Unnest: unnest}}, []schema.Type{bigint, bigint, varchar}, w.receive([]schema.Row{ints(1)}, bigint))
+		root := w.operator(unnest, []schema.Type{bigint, bigint, varchar}, w.receive([]schema.Row{ints(1)}, bigint))
 		expectRows(w.run(root, ample), []schema.Row{append(ints(1, 4), schema.StringValue("6")), append(ints(1, 5), schema.Value{})})
 	})
 
@@ -104,7 +105,9 @@ var _ = Describe("a router", func() {
 		for range partitions {
 			spools = append(spools, query.NewSpool())
 		}
-		router := exec.NewRouter([]uint32{1}, partitions, func(partition int, batch *schema.Batch) error { return spools[partition].Append(batch) })
+		router := exec.NewRouter([]uint32{1}, partitions, func(partition int, batch *schema.Batch) error {
+			return spools[partition].Append(batch)
+		})
 		w.receive(rows, bigint, varchar)
 		for _, batch := range w.inputs[0] {
 			Expect(router.Consume(batch)).To(Succeed())

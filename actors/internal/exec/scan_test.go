@@ -41,7 +41,11 @@ func (w *world) scan(table *schema.Table, scan *messages.Operator_Scan) *message
 	for i, column := range table.Columns {
 		scan.Columns, scan.Emit = append(scan.Columns, uint32(column.ID)), append(scan.Emit, uint32(i))
 	}
-	return w.operator(&messages.Operator{Kind: &messages.Operator_Scan_{Scan: scan}}, table.Types())
+	return w.operator(scan, table.Types())
+}
+
+func byIndex(index uint32) *messages.Operator_Scan {
+	return &messages.Operator_Scan{Access: messages.Operator_Scan_ACCESS_INDEX, Index: index}
 }
 
 func where(rows []schema.Row, condition expr.Expr) []schema.Row {
@@ -109,7 +113,8 @@ var _ = Describe("a scan", func() {
 		}
 
 		It("reads a key once, and skips values that no key can equal", func() {
-			scan := byKey(number(7), expr.Null(bigint), expr.Constant(schema.ScaledValue(85, 1)), expr.Constant(schema.ScaledValue(70, 1)), number(3))
+			tenths := func(n int64) expr.Expr { return expr.Constant(schema.ScaledValue(n, 1)) }
+			scan := byKey(number(7), expr.Null(bigint), tenths(85), tenths(70), number(3))
 			expectSameRows(w.run(scan, ample), []schema.Row{rows[3], rows[7]})
 			Expect(w.scanned).To(BeEquivalentTo(2))
 		})
@@ -146,9 +151,9 @@ var _ = Describe("a scan", func() {
 	It("describes the rows that a lookup join depends on", func() {
 		var read exec.Read
 		w.observe = func(r exec.Read) { read = r }
-		scan := w.scan(w.table(nil, bigint, bigint), &messages.Operator_Scan{Access: messages.Operator_Scan_ACCESS_INDEX, Index: descendingIndex})
+		scan := w.scan(w.table(nil, bigint, bigint), byIndex(descendingIndex))
 		join := &messages.Operator_LookupJoin{Scan: scan.GetScan(), Keys: []uint32{0}}
-		w.run(w.operator(&messages.Operator{Kind: &messages.Operator_LookupJoin_{LookupJoin: join}}, nil, w.receive([]schema.Row{ints(4), ints(8)}, bigint)), ample)
+		w.run(w.operator(join, nil, w.receive([]schema.Row{ints(4), ints(8)}, bigint)), ample)
 		Expect(read.Matches(ints(1, 8))).To(BeTrue())
 		Expect(read.Matches(ints(8, 1))).To(BeFalse())
 	})

@@ -24,7 +24,7 @@ func (w *world) window(rows []schema.Row, frame *messages.Operator_Frame, calls 
 		plan.Calls = append(plan.Calls, &messages.Operator_WindowCall{Call: expr.AggregateToProto(c, position), Frame: frame})
 		types = append(types, c.Typ)
 	}
-	return w.operator(&messages.Operator{Kind: &messages.Operator_Window_{Window: plan}}, types, input)
+	return w.operator(plan, types, input)
 }
 
 // frameBound lies at a distance from the current row; a negative one precedes it.
@@ -115,7 +115,8 @@ var _ = Describe("a window", func() {
 			for i := range 8000 {
 				rows = append(rows, ints(i, i/partitionRows, i))
 			}
-			return w.window(rows, nil, aggregate(expr.RowNumber), aggregate(expr.Lag, expr.Constant(schema.StringValue(strings.Repeat("x", 1000)))))
+			long := expr.Constant(schema.StringValue(strings.Repeat("x", 1000)))
+			return w.window(rows, nil, aggregate(expr.RowNumber), aggregate(expr.Lag, long))
 		}
 		Expect(w.run(numbered(10), scarce)[7999][:4]).To(Equal(ints(7999, 799, 7999, 10)))
 		Expect(w.failure(numbered(8000), scarce)).To(MatchError(schema.CodeOutOfMemory))

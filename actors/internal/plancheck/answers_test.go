@@ -112,7 +112,7 @@ func (w *world) check(query, equivalent string) {
 		Expect(err).NotTo(HaveOccurred(), query)
 		result, err := planner.Plan(statement.(*sql.Query).Plan, w.randomOptions())
 		Expect(err).NotTo(HaveOccurred(), query)
-		rows, err := w.grid.run(result.Plan)
+		rows, err := w.grid.run(result.Plan, nil, ample)
 		report := func() string {
 			return fmt.Sprintf("-seed %d\n%s\n%s", w.seed, query, strings.Join(result.Explain(), "\n"))
 		}

@@ -35,52 +35,68 @@ func newGrid(partitions int) *grid {
 func (g *grid) define(text string) {
 	statement, err := sql.Bind(text, sql.Context{Catalog: g.catalog})
 	Expect(err).NotTo(HaveOccurred())
-	edit := statement.(*sql.Define).Edit
-	for i := range edit.Tables[0].Indexes {
-		edit.Tables[0].Indexes[i].Building = false
+	g.apply(statement.(*sql.Define).Edit)
+}
+
+func (g *grid) apply(edit *schema.Edit) {
+	for _, table := range edit.Tables {
+		for i := range table.Indexes {
+			table.Indexes[i].Building = false
+		}
 	}
+	var err error
 	g.catalog, err = g.catalog.Apply(edit)
 	Expect(err).NotTo(HaveOccurred())
+	for _, table := range edit.Tables {
+		for _, s := range g.stores {
+			s.Define(g.catalog.Table(table.ID))
+		}
+	}
 }
 
 func (g *grid) load(name string, rows []schema.Row) {
 	table := g.catalog.TableNamed(schema.PublicSchema, name)
-	for _, s := range g.stores {
-		s.Define(table)
-	}
 	for _, row := range rows {
-		g.stores[table.Partition(row, g.partitions)].Table(table.ID).Put(row, 1)
+		g.holder(table, row).Put(row, 1)
 	}
+}
+
+// holder is the slice of a table in which a row belongs.
+func (g *grid) holder(table *schema.Table, row schema.Row) *store.Table {
+	return g.stores[table.Partition(row, g.partitions)].Table(table.ID)
 }
 
 // execution is one run of a plan.
 type execution struct {
 	*grid
 	plan *messages.Plan
+	env  expr.Env
 	// delivered has the output of each stage: for each partition if it is repartitioned, or else all under 0.
 	delivered []map[int][]*schema.Batch
 	stage     *messages.Stage
 	partition int
 }
 
-func (g *grid) run(plan *messages.Plan) ([]schema.Row, error) {
-	const ample = 1 << 30
-	query := exec.NewMemory(ample, "").NewQuery(ample)
+// ample is more memory than any query here needs.
+const ample = 1 << 30
+
+func (g *grid) run(plan *messages.Plan, arguments []schema.Value, memory int64) ([]schema.Row, error) {
+	query := exec.NewMemory(memory, "").NewQuery(memory)
 	defer query.Close()
-	e := &execution{grid: g, plan: plan}
+	e := &execution{grid: g, plan: plan, env: expr.Env{Parameters: arguments}}
 	for i, stage := range plan.Stages {
 		program, err := exec.Compile(plan, i, g.catalog)
 		if err != nil {
 			return nil, err
 		}
 		e.stage, e.delivered = stage, append(e.delivered, map[int][]*schema.Batch{})
-		for _, e.partition = range g.sitesOf(stage) {
-			if err := program.Run(&exec.Task{Host: e, Query: query, Env: &expr.Env{}}); err != nil {
+		for _, e.partition = range e.sitesOf(stage) {
+			if err := program.Run(&exec.Task{Host: e, Query: query, Env: &e.env}); err != nil {
 				return nil, err
 			}
 		}
 	}
-	Expect(g.sitesOf(e.stage)).To(HaveLen(1), "the last stage must run in one place")
+	Expect(e.sitesOf(e.stage)).To(HaveLen(1), "the last stage must run in one place")
 	var rows []schema.Row
 	for _, batch := range e.delivered[len(e.delivered)-1][0] {
 		for i := range batch.Len {
@@ -90,15 +106,15 @@ func (g *grid) run(plan *messages.Plan) ([]schema.Row, error) {
 	return rows, nil
 }
 
-func (g *grid) sitesOf(stage *messages.Stage) (sites []int) {
+func (e *execution) sitesOf(stage *messages.Stage) (sites []int) {
 	switch stage.Site {
 	case messages.Stage_SITE_REDUCER:
 		return []int{inReducer}
 	case messages.Stage_SITE_ANY_PARTITION:
-		return []int{g.partitions - 1}
+		return []int{e.partitions - 1}
 	}
-	for partition := range g.partitions {
-		picked := func(pick *messages.Pick) bool { return g.partitionOf(pick) == partition }
+	for partition := range e.partitions {
+		picked := func(pick *messages.Pick) bool { return e.partitionOf(pick) == partition }
 		if stage.Site == messages.Stage_SITE_ALL_PARTITIONS || slices.ContainsFunc(stage.Picks, picked) {
 			sites = append(sites, partition)
 		}
@@ -106,15 +122,15 @@ func (g *grid) sitesOf(stage *messages.Stage) (sites []int) {
 	return sites
 }
 
-func (g *grid) partitionOf(pick *messages.Pick) int {
+func (e *execution) partitionOf(pick *messages.Pick) int {
 	constants, err := expr.FromProtos(pick.Values)
 	Expect(err).NotTo(HaveOccurred())
 	values := make([]schema.Value, len(constants))
 	for i, constant := range constants {
-		values[i], err = expr.Evaluate(constant, &expr.Env{})
+		values[i], err = expr.Evaluate(constant, &e.env)
 		Expect(err).NotTo(HaveOccurred())
 	}
-	return schema.PartitionOfHash(schema.HashValues(values), g.partitions)
+	return schema.PartitionOfHash(schema.HashValues(values), e.partitions)
 }
 
 func (e *execution) View(table *schema.Table) store.View {

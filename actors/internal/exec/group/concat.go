@@ -58,7 +58,8 @@ func (c *concatenation) value(group int) (schema.Value, error) {
 			text = append(text, separator.Bytes(int(row))...)
 		}
 		if text = append(text, c.rows.Columns[0].Bytes(int(row))...); len(text) > schema.MaxEntryBytes {
-			return schema.Value{}, schema.Errorf(schema.CodeLimit, "the result of GROUP_CONCAT has at most %s", humanize.IBytes(schema.MaxEntryBytes))
+			return schema.Value{}, schema.Errorf(schema.CodeLimit, "the result of GROUP_CONCAT has at most %s",
+				humanize.IBytes(schema.MaxEntryBytes))
 		}
 	}
 	return schema.BytesValue(schema.Varchar, text), nil

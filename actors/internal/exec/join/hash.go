@@ -33,7 +33,8 @@ func NewHash(step *flow.Step, left, right flow.Operator, shared bool) (*Hash, er
 	if err != nil {
 		return nil, err
 	}
-	j := &Hash{matcher: m, leftInput: left, rightInput: flow.Portioned(right), shared: shared, sieves: make([]*flow.Sieve, len(plan.GetKeys()))}
+	j := &Hash{matcher: m, leftInput: left, rightInput: flow.Portioned(right), shared: shared}
+	j.sieves = make([]*flow.Sieve, len(plan.GetKeys()))
 	for i, key := range plan.GetKeys() {
 		j.leftKeys, j.rightKeys = append(j.leftKeys, key.GetLeft()), append(j.rightKeys, key.GetRight())
 		if key.GetNullsMatch() {
