@@ -35,6 +35,8 @@ func refusal(refused request, cause error) proto.Message {
 		return &messages.TxReadReply{Id: id, Error: err}
 	case *messages.OpenCacheRequest:
 		return &messages.OpenCacheReply{Id: id, Error: err}
+	case *messages.CatalogRequest:
+		return &messages.CatalogReply{Id: id, Error: err}
 	default:
 		return &messages.AdminReply{Id: id, Error: err}
 	}

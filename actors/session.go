@@ -54,6 +54,8 @@ func (s *Session) Receive(message proto.Message) {
 		s.root.Send(s.client, &messages.MapReply{Id: request.Id, Map: s.node.Placement.Map()})
 	case *messages.OpenCacheRequest:
 		s.answerLater(request, func(ctx context.Context) proto.Message { return s.node.catalog.OpenCache(ctx, request) })
+	case *messages.CatalogRequest:
+		s.answerLater(request, func(ctx context.Context) proto.Message { return s.node.catalog.Exchange(ctx, request) })
 	case *messages.StatusRequest:
 		s.answerLater(request, func(ctx context.Context) proto.Message { return s.node.status(ctx, request) })
 	case *messages.DrainRequest:

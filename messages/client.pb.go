@@ -1000,6 +1000,121 @@ func (x *OpenCacheReply) GetTable() []byte {
 	return nil
 }
 
+// CatalogRequest asks for every definition in the cluster, after adding those of a backup, if given.
+type CatalogRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// An encoded schema.Catalog, none of whose names may be in use.
+	Add           []byte `protobuf:"bytes,2,opt,name=add,proto3" json:"add,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CatalogRequest) Reset() {
+	*x = CatalogRequest{}
+	mi := &file_client_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CatalogRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CatalogRequest) ProtoMessage() {}
+
+func (x *CatalogRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CatalogRequest.ProtoReflect.Descriptor instead.
+func (*CatalogRequest) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *CatalogRequest) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *CatalogRequest) GetAdd() []byte {
+	if x != nil {
+		return x.Add
+	}
+	return nil
+}
+
+type CatalogReply struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Error *Error                 `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
+	// An encoded schema.Catalog.
+	Catalog       []byte `protobuf:"bytes,3,opt,name=catalog,proto3" json:"catalog,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CatalogReply) Reset() {
+	*x = CatalogReply{}
+	mi := &file_client_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CatalogReply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CatalogReply) ProtoMessage() {}
+
+func (x *CatalogReply) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CatalogReply.ProtoReflect.Descriptor instead.
+func (*CatalogReply) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *CatalogReply) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *CatalogReply) GetError() *Error {
+	if x != nil {
+		return x.Error
+	}
+	return nil
+}
+
+func (x *CatalogReply) GetCatalog() []byte {
+	if x != nil {
+		return x.Catalog
+	}
+	return nil
+}
+
 type MapRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1009,7 +1124,7 @@ type MapRequest struct {
 
 func (x *MapRequest) Reset() {
 	*x = MapRequest{}
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1021,7 +1136,7 @@ func (x *MapRequest) String() string {
 func (*MapRequest) ProtoMessage() {}
 
 func (x *MapRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1034,7 +1149,7 @@ func (x *MapRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapRequest.ProtoReflect.Descriptor instead.
 func (*MapRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{11}
+	return file_client_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *MapRequest) GetId() uint64 {
@@ -1056,7 +1171,7 @@ type MapReply struct {
 
 func (x *MapReply) Reset() {
 	*x = MapReply{}
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1068,7 +1183,7 @@ func (x *MapReply) String() string {
 func (*MapReply) ProtoMessage() {}
 
 func (x *MapReply) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1081,7 +1196,7 @@ func (x *MapReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapReply.ProtoReflect.Descriptor instead.
 func (*MapReply) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{12}
+	return file_client_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *MapReply) GetId() uint64 {
@@ -1195,7 +1310,14 @@ const file_client_proto_rawDesc = "" +
 	"\x0eOpenCacheReply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12#\n" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x14\n" +
-	"\x05table\x18\x03 \x01(\fR\x05table\"\x1c\n" +
+	"\x05table\x18\x03 \x01(\fR\x05table\"2\n" +
+	"\x0eCatalogRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x10\n" +
+	"\x03add\x18\x02 \x01(\fR\x03add\"]\n" +
+	"\fCatalogReply\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x04R\x02id\x12#\n" +
+	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x18\n" +
+	"\acatalog\x18\x03 \x01(\fR\acatalog\"\x1c\n" +
 	"\n" +
 	"MapRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\"e\n" +
@@ -1217,7 +1339,7 @@ func file_client_proto_rawDescGZIP() []byte {
 }
 
 var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_client_proto_goTypes = []any{
 	(KeyRequest_Operation)(0), // 0: troupe.KeyRequest.Operation
 	(TableCommand_Action)(0),  // 1: troupe.TableCommand.Action
@@ -1232,28 +1354,31 @@ var file_client_proto_goTypes = []any{
 	(*CloseSession)(nil),      // 10: troupe.CloseSession
 	(*OpenCacheRequest)(nil),  // 11: troupe.OpenCacheRequest
 	(*OpenCacheReply)(nil),    // 12: troupe.OpenCacheReply
-	(*MapRequest)(nil),        // 13: troupe.MapRequest
-	(*MapReply)(nil),          // 14: troupe.MapReply
-	(*Error)(nil),             // 15: troupe.Error
-	(*Type)(nil),              // 16: troupe.Type
-	(*ClusterMap)(nil),        // 17: troupe.ClusterMap
+	(*CatalogRequest)(nil),    // 13: troupe.CatalogRequest
+	(*CatalogReply)(nil),      // 14: troupe.CatalogReply
+	(*MapRequest)(nil),        // 15: troupe.MapRequest
+	(*MapReply)(nil),          // 16: troupe.MapReply
+	(*Error)(nil),             // 17: troupe.Error
+	(*Type)(nil),              // 18: troupe.Type
+	(*ClusterMap)(nil),        // 19: troupe.ClusterMap
 }
 var file_client_proto_depIdxs = []int32{
 	0,  // 0: troupe.KeyRequest.operation:type_name -> troupe.KeyRequest.Operation
-	15, // 1: troupe.KeyReply.error:type_name -> troupe.Error
+	17, // 1: troupe.KeyReply.error:type_name -> troupe.Error
 	5,  // 2: troupe.QueryRequest.command:type_name -> troupe.TableCommand
 	1,  // 3: troupe.TableCommand.action:type_name -> troupe.TableCommand.Action
-	16, // 4: troupe.ResultColumn.type:type_name -> troupe.Type
-	15, // 5: troupe.Page.error:type_name -> troupe.Error
+	18, // 4: troupe.ResultColumn.type:type_name -> troupe.Type
+	17, // 5: troupe.Page.error:type_name -> troupe.Error
 	6,  // 6: troupe.Page.columns:type_name -> troupe.ResultColumn
-	15, // 7: troupe.OpenCacheReply.error:type_name -> troupe.Error
-	15, // 8: troupe.MapReply.error:type_name -> troupe.Error
-	17, // 9: troupe.MapReply.map:type_name -> troupe.ClusterMap
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	17, // 7: troupe.OpenCacheReply.error:type_name -> troupe.Error
+	17, // 8: troupe.CatalogReply.error:type_name -> troupe.Error
+	17, // 9: troupe.MapReply.error:type_name -> troupe.Error
+	19, // 10: troupe.MapReply.map:type_name -> troupe.ClusterMap
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_client_proto_init() }
@@ -1269,7 +1394,7 @@ func file_client_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   13,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -693,7 +693,9 @@ type Step struct {
 	Requests  []*KeyRequest `protobuf:"bytes,9,rep,name=requests,proto3" json:"requests,omitempty"`
 	Changes   []*Change     `protobuf:"bytes,10,rep,name=changes,proto3" json:"changes,omitempty"`
 	Tables    []uint32      `protobuf:"varint,11,rep,packed,name=tables,proto3" json:"tables,omitempty"`
-	IdCount   uint64        `protobuf:"varint,12,opt,name=id_count,json=idCount,proto3" json:"id_count,omitempty"`
+	// For RESERVE: how many ids, all above the floor, as all later ones will be.
+	IdCount uint64 `protobuf:"varint,12,opt,name=id_count,json=idCount,proto3" json:"id_count,omitempty"`
+	IdFloor uint64 `protobuf:"varint,21,opt,name=id_floor,json=idFloor,proto3" json:"id_floor,omitempty"`
 	// The transaction may hold locks elsewhere, so waiting here could deadlock.
 	Holding bool `protobuf:"varint,13,opt,name=holding,proto3" json:"holding,omitempty"`
 	// For PREPARE: the partition that decides.
@@ -823,6 +825,13 @@ func (x *Step) GetTables() []uint32 {
 func (x *Step) GetIdCount() uint64 {
 	if x != nil {
 		return x.IdCount
+	}
+	return 0
+}
+
+func (x *Step) GetIdFloor() uint64 {
+	if x != nil {
+		return x.IdFloor
 	}
 	return 0
 }
@@ -1946,7 +1955,7 @@ const file_commit_proto_rawDesc = "" +
 	"\x05Unpin\x125\n" +
 	"\vtransaction\x18\x01 \x01(\v2\x13.troupe.TransactionR\vtransaction\"A\n" +
 	"\bRenewPin\x125\n" +
-	"\vtransaction\x18\x01 \x01(\v2\x13.troupe.TransactionR\vtransaction\"\xf1\x05\n" +
+	"\vtransaction\x18\x01 \x01(\v2\x13.troupe.TransactionR\vtransaction\"\x8c\x06\n" +
 	"\x04Step\x12\x1c\n" +
 	"\tpartition\x18\x01 \x01(\rR\tpartition\x125\n" +
 	"\vtransaction\x18\x02 \x01(\v2\x13.troupe.TransactionR\vtransaction\x12\x12\n" +
@@ -1960,7 +1969,8 @@ const file_commit_proto_rawDesc = "" +
 	"\achanges\x18\n" +
 	" \x03(\v2\x0e.troupe.ChangeR\achanges\x12\x16\n" +
 	"\x06tables\x18\v \x03(\rR\x06tables\x12\x19\n" +
-	"\bid_count\x18\f \x01(\x04R\aidCount\x12\x18\n" +
+	"\bid_count\x18\f \x01(\x04R\aidCount\x12\x19\n" +
+	"\bid_floor\x18\x15 \x01(\x04R\aidFloor\x12\x18\n" +
 	"\aholding\x18\r \x01(\bR\aholding\x12\x18\n" +
 	"\adecider\x18\x0e \x01(\rR\adecider\x12\x1a\n" +
 	"\bprepared\x18\x0f \x03(\rR\bprepared\x12\x1a\n" +

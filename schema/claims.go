@@ -27,7 +27,11 @@ func (c *Catalog) provideClaims(edited []*Table) error {
 	for _, table := range edited {
 		table = c.tables[table.ID]
 		for i := range table.Indexes {
-			if index := &table.Indexes[i]; index.Claims == 0 && table.NeedsClaims(index) {
+			index := &table.Indexes[i]
+			if claims := c.tables[index.Claims]; claims == nil || claims.Owner != table.ID {
+				index.Claims = 0 // The definition came from outside this catalog.
+			}
+			if index.Claims == 0 && table.NeedsClaims(index) {
 				index.Claims = c.LastID + 1
 				if err := c.addTable(claimsTable(index.Claims, table), true); err != nil {
 					return err

@@ -86,6 +86,8 @@ type Table struct {
 	ValueType  string `json:"valueType,omitempty"`
 	// Owner is the table that this hidden one serves; 0 for a user's table.
 	Owner TableID `json:"owner,omitempty"`
+	// IDFloor lies below every id that the table will generate. A restore sets it.
+	IDFloor int64 `json:"idFloor,omitempty"`
 
 	LastColumnID ColumnID `json:"lastColumnId"`
 	LastIndexID  IndexID  `json:"lastIndexId,omitempty"`

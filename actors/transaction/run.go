@@ -54,12 +54,3 @@ func worthRetrying(err error) bool {
 	code := schema.CodeOf(err)
 	return code == schema.CodeNodeLost || code.Retryable() && code != schema.CodeSchemaChanged
 }
-
-// Truncate deletes every row of a table without reading any.
-func (m *Manager) Truncate(ctx context.Context, table *schema.Table) error {
-	return m.Run(ctx, func(tx *Tx) error {
-		changes := m.Changes(table)
-		changes.Truncate()
-		return tx.Write(ctx, changes)
-	})
-}

@@ -39,6 +39,8 @@ func NewCommand() *cobra.Command {
 		newStartCommand(),
 		newSQLCommand(),
 		newStatusCommand(),
+		newBackupCommand(),
+		newRestoreCommand(),
 		newDrainCommand(),
 		newAcceptLossCommand(),
 	)

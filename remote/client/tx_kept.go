@@ -18,6 +18,7 @@ import (
 // it read has changed. A transfer between two accounts thus takes three round trips.
 const (
 	mostKeptBytes = 1 << 20
+	mostKeptReads = 256
 	// mostRereads is how many reads are repeated to show that they fit together, before a snapshot is cheaper.
 	mostRereads  = 8
 	rereadRounds = 3
@@ -133,6 +134,13 @@ func (k *keptWork) seen() (seen []*messages.Seen) {
 
 // read fetches the latest rows, provided that they and all read before were true at one moment.
 func (tx *Tx) read(ctx context.Context, kept *keptRequest) (err error) {
+	if i := slices.IndexFunc(tx.kept.reads, kept.repeats); i >= 0 {
+		kept.reply = tx.kept.reads[i].reply
+		return nil
+	}
+	if len(tx.kept.reads) >= mostKeptReads {
+		return errNeedsSession
+	}
 	if kept.reply, err = tx.fetch(ctx, kept, tx.options.locking); err != nil {
 		return err
 	}
@@ -148,6 +156,10 @@ func (tx *Tx) read(ctx context.Context, kept *keptRequest) (err error) {
 	}
 	tx.kept.reads = reads
 	return nil
+}
+
+func (k *keptRequest) repeats(earlier keptRequest) bool {
+	return k.request.Table == earlier.request.Table && slices.EqualFunc(k.keys, earlier.keys, bytes.Equal)
 }
 
 func shareAVersion(reads []keptRequest) bool {

@@ -148,14 +148,14 @@ func (t *Transaction) orAbort(next func(*result)) func(*result, error) {
 
 // generateIDs numbers the rows that need it, from the table's counter in one partition.
 func (t *Transaction) generateIDs(changes *entries.Changes, done func(error)) {
-	count, table := changes.Unnumbered(), changes.Table().ID
-	if count == 0 {
+	count, table := changes.Unnumbered(), changes.Table()
+	if count == 0 && changes.HighestID() == 0 {
 		done(nil)
 		return
 	}
 	step := &messages.Step{
-		Partition: uint32(int(table) % t.driver.Partitions()), Goal: messages.Step_RESERVE,
-		Tables: []uint32{uint32(table)}, IdCount: uint64(count),
+		Partition: uint32(int(table.ID) % t.driver.Partitions()), Goal: messages.Step_RESERVE,
+		Tables: []uint32{uint32(table.ID)}, IdCount: uint64(count), IdFloor: uint64(max(table.IDFloor, changes.HighestID())),
 	}
 	t.send([]*messages.Step{step}, t.orAbort(func(result *result) {
 		done(changes.Number(int64(result.last[step.Partition].FirstId)))

@@ -7,7 +7,7 @@ import (
 
 // Atomically runs a statement that reads and writes only this partition, and commits it in the
 // same turn. If a transaction is in the way, run is called again later, with empty changes.
-// The table must be one that WritesAlone.
+// The changes must need neither claims nor generated ids.
 func (m *Machine) Atomically(def *schema.Table, run func(*Reader, *Changes) error, done func(error)) {
 	err := m.runAtomically(def, run)
 	if err == nil {

@@ -1,8 +1,6 @@
 package entries
 
 import (
-	"slices"
-
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -14,7 +12,9 @@ type Changes struct {
 	list  changeList
 	// unnumbered are packed rows that wait for generated ids, on which their partition may depend.
 	unnumbered []unnumberedRow
-	scratch    schema.Row
+	// highestID is the highest value that a row has brought for a generated column.
+	highestID int64
+	scratch   schema.Row
 }
 
 type unnumberedRow struct {
@@ -73,11 +73,15 @@ func (c *Changes) Truncate() {
 
 func (c *Changes) add(kind messages.Change_Kind, row schema.Row) error {
 	for position := range row {
-		if c.table.Columns[position].Generated && row[position].IsNull() {
+		if !c.table.Columns[position].Generated {
+			continue
+		}
+		if row[position].IsNull() {
 			c.unnumbered = append(c.unnumbered, unnumberedRow{kind, row.Clone()})
 			c.list.bytes += bytesIn(row)
 			return nil
 		}
+		c.highestID = max(c.highestID, row[position].Int())
 	}
 	return c.addNumbered(kind, row)
 }
@@ -95,8 +99,14 @@ func (c *Changes) addNumbered(kind messages.Change_Kind, row schema.Row) error {
 // Unnumbered counts the rows that wait for Number.
 func (c *Changes) Unnumbered() int { return len(c.unnumbered) }
 
+// HighestID is the highest id that a new row has brought along, or 0. Generated ids must pass it.
+func (c *Changes) HighestID() int64 { return c.highestID }
+
 // Number gives the rows that wait for an id consecutive ones.
 func (c *Changes) Number(first int64) (err error) {
+	if count := int64(len(c.unnumbered)); count > 0 && (first <= 0 || first+count-1 <= 0) {
+		return schema.Errorf(schema.CodeOutOfRange, "table %s has run out of generated ids", c.table.Name)
+	}
 	for i, waiting := range c.unnumbered {
 		for position := range waiting.row {
 			if column := &c.table.Columns[position]; column.Generated && waiting.row[position].IsNull() {
@@ -118,11 +128,6 @@ func (c *Changes) Bytes() int { return c.list.bytes }
 
 // List returns the changes in chunks, each for one partition.
 func (c *Changes) List() []*messages.Change { return c.list.changes }
-
-// WritesAlone reports whether a write to one partition of the table never involves another.
-func WritesAlone(table *schema.Table) bool {
-	return !table.HasClaims() && !slices.ContainsFunc(table.Columns, func(column schema.Column) bool { return column.Generated })
-}
 
 // changeList packs rows into chunks of a size fit for messages.
 type changeList struct {

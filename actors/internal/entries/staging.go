@@ -69,8 +69,11 @@ func (w *workspace) stageKeys(change *messages.Change, operation messages.KeyReq
 	return w.machine.runKeys(w, request, &messages.KeyReply{})
 }
 
-// truncate empties a table and its claims at the commit, which must be the transaction's next step.
+// truncate empties a table and its claims at the commit. It is all that its transaction does, and so is never undone.
 func (w *workspace) truncate(t *table) {
+	if slices.Contains(w.truncated, t) {
+		return
+	}
 	w.truncated = append(w.truncated, t)
 	w.reads.addScan(scan{table: t})
 	for _, index := range t.claimed {

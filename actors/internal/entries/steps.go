@@ -222,7 +222,7 @@ func (m *Machine) handlePassingStep(sender any, step *messages.Step) {
 		version, _ := m.receipts.outcome(step.Transaction)
 		reply = m.answerEnded(step, version)
 	case messages.Step_RESERVE:
-		last := m.lastIDs[schema.TableID(step.Tables[0])]
+		last := max(m.lastIDs[schema.TableID(step.Tables[0])], step.IdFloor)
 		m.log(&messages.Record{Ids: &messages.IdCounter{Table: step.Tables[0], Last: last + step.IdCount}})
 		reply.FirstId = last + 1
 	default:

@@ -134,7 +134,7 @@ func (w *workspace) revert(keep int) {
 	for _, r := range slices.Backward(w.revisions[keep:]) {
 		r.entry.draft, r.entry.revised, w.overlay = r.previous, 0, nil
 	}
-	w.revisions, w.stageStart, w.truncated = w.revisions[:keep], keep, nil
+	w.revisions, w.stageStart = w.revisions[:keep], keep
 }
 
 // writes yields the entries that the transaction has written.
