@@ -43,6 +43,7 @@ func NewCommand() *cobra.Command {
 		newRestoreCommand(),
 		newDrainCommand(),
 		newAcceptLossCommand(),
+		newFollowCommand(),
 	)
 	return root
 }

@@ -78,8 +78,8 @@ func openScript(command *cobra.Command) (name string, input io.ReadCloser, err e
 	return "", reader, nil
 }
 
-func isTerminal(input io.Reader) bool {
-	file, ok := input.(*os.File)
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
 	return ok && isatty.IsTerminal(file.Fd())
 }
 

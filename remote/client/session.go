@@ -52,3 +52,6 @@ func (s *Session) Close() error {
 
 // QuoteName makes any text safe to use as the name of a schema, table or column in SQL.
 func QuoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// QuoteText makes any text a SQL string, for the few places that take no parameter, such as DEFAULT.
+func QuoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

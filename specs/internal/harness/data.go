@@ -33,8 +33,14 @@ func Data(elements ...string) string {
 	}
 	path := filepath.Join(root, filepath.Join(elements...))
 	if _, err := os.Stat(path); err != nil {
-		Expect(os.Getenv("CI")).NotTo(Equal("true"), "%s is missing", path)
-		Skip(path + " is missing: set TROUPE_DATA to the folder of the data sets")
+		Lacking(path + " is missing: set TROUPE_DATA to the folder of the data sets")
 	}
 	return path
+}
+
+// Lacking skips a spec that needs something this machine does not have. In CI it fails instead.
+func Lacking(reason string) {
+	GinkgoHelper()
+	Expect(os.Getenv("CI")).NotTo(Equal("true"), reason)
+	Skip(reason)
 }

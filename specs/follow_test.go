@@ -1,0 +1,300 @@
+package specs_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+
+	"github.com/troupe-db/troupe/remote/client"
+	"github.com/troupe-db/troupe/remote/node"
+	"github.com/troupe-db/troupe/specs/internal/harness"
+)
+
+// following is a fresh PostgreSQL database and a fresh cluster.
+type following struct {
+	ctx     context.Context
+	url     string
+	source  *pgx.Conn
+	cluster *harness.Cluster
+	grid    *client.Grid
+}
+
+func (f *following) onSource(statements string) {
+	GinkgoHelper()
+	Expect(f.source.Exec(f.ctx, statements)).Error().NotTo(HaveOccurred())
+}
+
+func (f *following) start(args ...string) *gexec.Session {
+	GinkgoHelper()
+	args = append([]string{"follow", f.url, "--addr", strings.Join(f.cluster.Addresses(), ",")}, args...)
+	session, err := gexec.Start(exec.Command(harness.Binary(), args...), GinkgoWriter, GinkgoWriter)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(func() { session.Kill().Wait(time.Minute) })
+	return session
+}
+
+func (f *following) startAndAwaitCopy(args ...string) *gexec.Session {
+	GinkgoHelper()
+	follower := f.start(args...)
+	Eventually(follower.Err).Should(gbytes.Say("following at"))
+	return follower
+}
+
+func (f *following) expectStop(follower *gexec.Session, cause string) {
+	GinkgoHelper()
+	Eventually(follower).Should(gexec.Exit(1))
+	Expect(string(follower.Err.Contents())).To(MatchRegexp(cause))
+}
+
+func (f *following) eventually(query string) AsyncAssertion {
+	return Eventually(func() ([]string, error) { return answerOf(f.ctx, f.grid, query) })
+}
+
+// expectSame compares a query's rows on both sides, as text.
+func (f *following) expectSame(query string) {
+	GinkgoHelper()
+	result := f.source.PgConn().ExecParams(f.ctx, query, nil, nil, nil, nil).Read()
+	Expect(result.Err).NotTo(HaveOccurred())
+	var want []string
+	for _, row := range result.Rows {
+		want = append(want, fmt.Sprintf("%q", row))
+	}
+	slices.Sort(want)
+	Expect(want).NotTo(BeEmpty())
+	Eventually(func(g Gomega) {
+		rows, err := f.grid.Query(f.ctx, query)
+		g.Expect(err).NotTo(HaveOccurred())
+		var got []string
+		for rows.Next() {
+			texts := make([]string, len(rows.Row()))
+			for i, value := range rows.Row() {
+				if !value.IsNull() {
+					texts[i] = value.String()
+				}
+			}
+			got = append(got, fmt.Sprintf("%q", texts))
+		}
+		slices.Sort(got)
+		g.Expect(slices.Equal(got, want), rows.Err()).To(BeTrue(), "%s: %d rows, want %d", query, len(got), len(want))
+	}).Should(Succeed())
+}
+
+var _ = Describe("troupe follow", Ordered, ContinueOnFailure, Label("norace"), func() {
+	var postgres *harness.Postgres
+	databases := 0
+	begin := func(ctx context.Context, options harness.Options) *following {
+		databases++
+		name := fmt.Sprint("db", databases)
+		Expect(postgres.Connect(ctx, "postgres").Exec(ctx, "CREATE DATABASE "+name)).Error().NotTo(HaveOccurred())
+		cluster := harness.Start(options)
+		return &following{ctx, postgres.URL(name), postgres.Connect(ctx, name), cluster, cluster.Client()}
+	}
+
+	BeforeAll(func() { postgres = harness.StartPostgres("wal_level=logical", "max_replication_slots=30") })
+
+	It("says all that must change first, and takes no password as an argument", func(ctx SpecContext) {
+		plain, cluster := harness.StartPostgres(), harness.Start(harness.Options{})
+		f := &following{ctx, strings.Replace(plain.URL("postgres"), "postgres@", "app@", 1), plain.Connect(ctx, "postgres"), cluster, nil}
+		f.onSource(`CREATE ROLE app LOGIN; CREATE TABLE notes (body text)`)
+		f.expectStop(f.start(), `(?s)wal_level = logical.*ALTER ROLE app REPLICATION.*GRANT CREATE.*own table notes.*notes REPLICA IDENTITY FULL`)
+		f.url = strings.Replace(f.url, "app@", "app:hunter2@", 1)
+		refused := f.start()
+		f.expectStop(refused, "PGPASSWORD")
+		Expect(string(refused.Err.Contents())).NotTo(ContainSubstring("hunter2"))
+	})
+
+	It("brings each type exactly, in the copy and in the stream", func(ctx SpecContext) {
+		f := begin(ctx, harness.Options{})
+		const insert = `INSERT INTO things VALUES (%d, true, -123456789012345678901234567890.123456789, 1.5, 0.1, 1e-300, E'it''s\né', '',
+			'0001-01-01', '23:59:59.999999', '2024-03-10 02:30:00.5', '2024-03-10 02:30:00-06', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11',
+			'{"b": [1, 2.50], "a": null}', '\x00ff', 'sad', '{{1,NULL},{3,4}}', '{"a,b","NULL",""}', '{}', '1 day', NULL)`
+		f.onSource(`CREATE TYPE mood AS ENUM ('sad'); CREATE DOMAIN price AS numeric(10,2);
+			CREATE TABLE things (id bigint PRIMARY KEY, b bool, n numeric, p price, r real, d float8, t text, e varchar(3), day date, clock time,
+				ts timestamp, tz timestamptz, u uuid, j jsonb, raw bytea, m mood, grid int[], words text[], none mood[], span interval, missing int)`)
+		f.onSource(fmt.Sprintf(insert, 1))
+		f.startAndAwaitCopy()
+		f.onSource(fmt.Sprintf(insert, 2))
+		const want = `, true, -123456789012345678901234567890.123456789, 1.50, 0.1, 1e-300, 'it''s` + "\n" + `é', '', '0001-01-01', '23:59:59.999999', ` +
+			`'2024-03-10 02:30:00.5', '2024-03-10 08:30:00+00:00', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"a":null,"b":[1,2.5]}', '00ff', 'sad', ` +
+			`'[[1,null],[3,4]]', '["a,b","NULL",""]', '[]', 'P1D', NULL)`
+		f.eventually(`SELECT * FROM things ORDER BY id`).Should(Equal([]string{"(1" + want, "(2" + want}))
+	})
+
+	It("follows long values, changed keys, tables with no key, partitions, TRUNCATE and added columns", func(ctx SpecContext) {
+		f := begin(ctx, harness.Options{Nodes: 3})
+		f.onSource(`CREATE TABLE docs (id int PRIMARY KEY, rev int, body text); ALTER TABLE docs ALTER body SET STORAGE EXTERNAL;
+			INSERT INTO docs SELECT i, 0, repeat(md5(i::text), 500) FROM generate_series(1, 5) i;
+			CREATE SCHEMA "Odd ""one"""; CREATE TABLE "Odd ""one""".log (line text, n int); ALTER TABLE "Odd ""one""".log REPLICA IDENTITY FULL;
+			INSERT INTO "Odd ""one""".log VALUES ('a', NULL), ('a', NULL), ('b', 1);
+			CREATE TABLE parts (id int PRIMARY KEY) PARTITION BY HASH (id);
+			CREATE TABLE part0 PARTITION OF parts FOR VALUES WITH (MODULUS 1, REMAINDER 0); INSERT INTO parts VALUES (1)`)
+		follower := f.startAndAwaitCopy()
+		f.onSource(`UPDATE docs SET rev = 1; UPDATE docs SET id = 10 WHERE id = 1; DELETE FROM docs WHERE id = 2; INSERT INTO docs VALUES (2, 7, NULL);
+			DELETE FROM "Odd ""one""".log WHERE ctid = '(0,1)'; UPDATE "Odd ""one""".log SET n = 2 WHERE line = 'b';
+			INSERT INTO parts VALUES (2); TRUNCATE parts; INSERT INTO parts VALUES (3);
+			ALTER TABLE docs ADD owner text DEFAULT 'o''neil', ADD tags int[], ALTER rev TYPE bigint`)
+		f.onSource(`ALTER TABLE docs ADD stars numeric(3,1) DEFAULT 2.5; INSERT INTO docs (id, rev, owner) VALUES (20, 5000000000, NULL)`)
+		for _, query := range []string{`SELECT * FROM docs`, `SELECT * FROM "Odd ""one""".log`, `SELECT * FROM parts`} {
+			f.expectSame(query)
+		}
+		f.onSource(`ALTER TABLE docs DROP rev; DELETE FROM docs`)
+		f.expectStop(follower, `table public.docs: column rev was dropped or renamed`)
+		f.eventually(`SELECT COUNT(*) FROM docs`).Should(ConsistOf("(6)"))
+	})
+
+	DescribeTable("stops, naming the table and the cause, at", func(ctx SpecContext, change, cause string) {
+		f := begin(ctx, harness.Options{})
+		f.onSource(`CREATE TABLE t (id int PRIMARY KEY, n numeric); INSERT INTO t VALUES (1, 1)`)
+		follower := f.startAndAwaitCopy()
+		f.onSource(change + `; INSERT INTO t (id) VALUES (2)`)
+		f.expectStop(follower, "table public.t: "+cause)
+		f.eventually(`SELECT * FROM t`).Should(ConsistOf("(1, 1)"))
+	},
+		Entry("a value that has no counterpart", `UPDATE t SET n = 'NaN'`, `column n: 'NaN' is not a valid number`),
+		Entry("a column computed for each row", `ALTER TABLE t ADD luck float8 DEFAULT random()`, `column luck was added with values`),
+		Entry("a type that changes values", `ALTER TABLE t ALTER n TYPE int`, `the type of column n was changed`),
+	)
+
+	It("uses the user's own table, keeps a second follower out, frees the log when idle, and removes its slot", func(ctx SpecContext) {
+		f := begin(ctx, harness.Options{Nodes: 3})
+		f.onSource(`CREATE TABLE sale (id int PRIMARY KEY, buyer int, total int); CREATE TABLE noise (n int);
+			INSERT INTO sale SELECT i, i % 3, i FROM generate_series(1, 50) i`)
+		Expect(f.grid.Exec(ctx, `CREATE TABLE sale (id INT, buyer INT, total BIGINT, PRIMARY KEY (id, buyer)) WITH "affinity_key=buyer"`)).To(BeZero())
+		follower := f.startAndAwaitCopy("--tables", "sale")
+		f.onSource(`UPDATE sale SET buyer = 9 WHERE id < 10; DELETE FROM sale WHERE id > 40`)
+		f.expectSame(`SELECT * FROM sale`)
+		f.expectStop(f.start("--tables", "sale"), "another follower is using the slot")
+
+		var end string
+		f.onSource(`INSERT INTO noise SELECT generate_series(1, 10000)`)
+		Expect(f.source.QueryRow(ctx, `SELECT pg_current_wal_lsn()::text`).Scan(&end)).To(Succeed())
+		count := func(query string, args ...any) (n int, err error) {
+			err = f.source.QueryRow(ctx, query, args...).Scan(&n)
+			return n, err
+		}
+		const ofDatabase = `SELECT count(*) FROM pg_replication_slots WHERE database = current_database()`
+		Eventually(count).WithArguments(ofDatabase+` AND confirmed_flush_lsn >= $1::text::pg_lsn`, end).Should(Equal(1))
+		Eventually(follower.Terminate()).Should(gexec.Exit(0))
+		Eventually(count).WithArguments(ofDatabase + ` AND active`).Should(BeZero())
+		Eventually(f.start("--remove")).Should(gexec.Exit(0))
+		Expect(count(ofDatabase)).To(BeZero())
+		Expect(count(`SELECT count(*) FROM pg_publication`)).To(BeZero())
+	})
+
+	It("gives Chinook's answers on both sides", func(ctx SpecContext) {
+		f := begin(ctx, harness.Options{Nodes: 3})
+		files, err := os.ReadDir(harness.Data("chinook", "csv"))
+		Expect(err).NotTo(HaveOccurred())
+		var tables []string
+		for _, file := range files {
+			tables = append(tables, f.loadChinookTable(file.Name()))
+		}
+		f.startAndAwaitCopy()
+		f.onSource(`UPDATE Invoice SET Total = Total * 2 WHERE CustomerId = 17; DELETE FROM PlaylistTrack WHERE PlaylistId = 1`)
+		for _, table := range tables {
+			f.expectSame(`SELECT * FROM ` + table)
+		}
+		f.expectSame(`SELECT c.Country, COUNT(*), SUM(i.Total) FROM Customer c JOIN Invoice i USING (CustomerId) GROUP BY c.Country`)
+	})
+
+	It("shows only whole transactions of pgbench, through kills of the follower, a node and PostgreSQL", func(ctx SpecContext) {
+		f := begin(ctx, harness.Options{Nodes: 3, Durable: true, Config: node.Config{FailureTimeout: 2 * harness.QuickFailure}})
+		Expect(postgres.Command("pgbench", "-i", "-q", f.url).Run()).To(Succeed())
+		f.onSource(`ALTER TABLE pgbench_history REPLICA IDENTITY FULL`)
+		bench := func() *gexec.Session {
+			session, err := gexec.Start(postgres.Command("pgbench", "-n", "-c", "2", "-R", "300", "-T", "300", f.url), GinkgoWriter, GinkgoWriter)
+			Expect(err).NotTo(HaveOccurred())
+			DeferCleanup(func() { session.Kill().Wait(time.Minute) })
+			return session
+		}
+		var transactions atomic.Int64
+		awaitProgress := func() {
+			Eventually(transactions.Load).WithTimeout(time.Minute).Should(BeNumerically(">", transactions.Load()+100))
+		}
+		stopAuditing := f.auditBalances(&transactions)
+		defer stopAuditing()
+
+		bench()
+		follower := f.start()
+		Eventually(f.grid.OpenTable).WithArguments(ctx, "pgbench_tellers").Should(Not(BeNil()))
+		follower.Kill().Wait(time.Minute) // in the middle of the copy
+		follower = f.start()
+		awaitProgress()
+		follower.Kill().Wait(time.Minute)
+		f.start()
+		awaitProgress()
+		f.cluster.Node(0).Kill()
+		awaitProgress()
+		f.cluster.Node(0).Start()
+		postgres.Crash()
+		postgres.Start()
+		last := bench()
+		awaitProgress()
+		last.Kill().Wait(time.Minute)
+
+		f.source = postgres.Connect(ctx, f.source.Config().Database)
+		f.onSource(`BEGIN; LOCK pgbench_accounts; COMMIT`) // waits for pgbench's last transactions
+		for _, table := range []string{"history", "accounts", "tellers", "branches"} {
+			f.expectSame(`SELECT * FROM pgbench_` + table)
+		}
+	})
+})
+
+// auditBalances checks without pause that the four sums agree, and keeps count of the transactions seen.
+func (f *following) auditBalances(transactions *atomic.Int64) (stop func()) {
+	ctx, cancel := context.WithCancel(f.ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer GinkgoRecover()
+		for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+			var accounts, tellers, branches, history, count int64
+			if f.grid.QueryRow(ctx, `SELECT (SELECT COALESCE(SUM(abalance), 0) FROM pgbench_accounts), (SELECT COALESCE(SUM(tbalance), 0) FROM pgbench_tellers),
+				(SELECT COALESCE(SUM(bbalance), 0) FROM pgbench_branches), COALESCE(SUM(delta), 0), COUNT(*) FROM pgbench_history`,
+			).Scan(&accounts, &tellers, &branches, &history, &count) == nil {
+				Expect([]int64{tellers, branches, history}).To(HaveEach(accounts))
+				Expect(count).To(BeNumerically(">=", transactions.Swap(count)))
+			}
+		}
+	}()
+	return func() { cancel(); <-done }
+}
+
+// loadChinookTable makes a source table from a CSV file, typing its columns by their names.
+func (f *following) loadChinookTable(file string) string {
+	content, err := os.ReadFile(harness.Data("chinook", "csv", file))
+	Expect(err).NotTo(HaveOccurred())
+	table := strings.TrimSuffix(file, ".csv")
+	header, _, _ := strings.Cut(string(content), "\n")
+	columns := strings.Split(header, ",")
+	key := columns[0]
+	if table == "PlaylistTrack" {
+		key = header
+	}
+	for i, name := range columns {
+		switch {
+		case strings.HasSuffix(name, "Id"):
+			columns[i] += " int"
+		case strings.HasSuffix(name, "Date"):
+			columns[i] += " timestamp"
+		case name == "Total" || name == "UnitPrice":
+			columns[i] += " numeric(10,2)"
+		default:
+			columns[i] += " text"
+		}
+	}
+	f.onSource(fmt.Sprintf("CREATE TABLE %s (%s, PRIMARY KEY (%s))", table, strings.Join(columns, ", "), key))
+	Expect(f.source.PgConn().CopyFrom(f.ctx, strings.NewReader(string(content)), "COPY "+table+" FROM STDIN (FORMAT csv, HEADER)")).Error().NotTo(HaveOccurred())
+	return table
+}
