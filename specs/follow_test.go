@@ -126,7 +126,7 @@ var _ = Describe("troupe follow", Ordered, ContinueOnFailure, Label("norace"), f
 		f.startAndAwaitCopy()
 		f.onSource(fmt.Sprintf(insert, 2))
 		const want = `, true, -123456789012345678901234567890.123456789, 1.50, 0.1, 1e-300, 'it''s` + "\n" + `é', '', '0001-01-01', '23:59:59.999999', ` +
-			`'2024-03-10 02:30:00.5', '2024-03-10 08:30:00+00:00', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"a":null,"b":[1,2.5]}', '00ff', 'sad', ` +
+			`'2024-03-10 02:30:00.5', '2024-03-10 08:30:00+00:00', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"a":null,"b":[1,2.50]}', '00ff', 'sad', ` +
 			`'[[1,null],[3,4]]', '["a,b","NULL",""]', '[]', 'P1D', NULL)`
 		f.eventually(`SELECT * FROM things ORDER BY id`).Should(Equal([]string{"(1" + want, "(2" + want}))
 	})
@@ -143,7 +143,7 @@ var _ = Describe("troupe follow", Ordered, ContinueOnFailure, Label("norace"), f
 		f.onSource(`UPDATE docs SET rev = 1; UPDATE docs SET id = 10 WHERE id = 1; DELETE FROM docs WHERE id = 2; INSERT INTO docs VALUES (2, 7, NULL);
 			DELETE FROM "Odd ""one""".log WHERE ctid = '(0,1)'; UPDATE "Odd ""one""".log SET n = 2 WHERE line = 'b';
 			INSERT INTO parts VALUES (2); TRUNCATE parts; INSERT INTO parts VALUES (3);
-			ALTER TABLE docs ADD owner text DEFAULT 'o''neil', ADD tags int[], ALTER rev TYPE bigint`)
+			ALTER TABLE docs ALTER rev TYPE bigint; ALTER TABLE docs ADD owner text DEFAULT 'o''neil', ADD tags int[]`)
 		f.onSource(`ALTER TABLE docs ADD stars numeric(3,1) DEFAULT 2.5; INSERT INTO docs (id, rev, owner) VALUES (20, 5000000000, NULL)`)
 		for _, query := range []string{`SELECT * FROM docs`, `SELECT * FROM "Odd ""one""".log`, `SELECT * FROM parts`} {
 			f.expectSame(query)

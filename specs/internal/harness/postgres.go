@@ -30,7 +30,7 @@ type Postgres struct {
 func StartPostgres(settings ...string) *Postgres {
 	GinkgoHelper()
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	if path, err := exec.LookPath("initdb"); err == nil {
+	if path, err := exec.LookPath("initdb"); err == nil && len(found) == 0 {
 		found = append(found, path)
 	}
 	if len(found) == 0 {
