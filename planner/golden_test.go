@@ -68,7 +68,8 @@ func answer(db *database, question string) string {
 		if claim, rule, ok := strings.Cut(argument, "="); ok {
 			Expect(rules.Names()).To(ContainElement(rule))
 			options.DisabledRules = []string{rule}
-			Expect(db.explain(query, options) != plan).To(Equal(claim == "fires"), "%s: %s\n%s", argument, query, plan)
+			fires := db.explain(query, options) != plan
+			Expect(fires).To(Equal(claim == "fires"), "%s: %s\n%s", argument, query, plan)
 		}
 	}
 	return plan

@@ -29,7 +29,8 @@ var _ = Describe("The runner", func() {
 		func(file string, passes bool) {
 			report := run(file, rows, nil)
 			Expect(report.Passed + len(report.Failures)).To(Equal(1))
-			Expect(report.Passed == 1).To(Equal(passes), "%v", report.Failures)
+			passed := report.Passed == 1
+			Expect(passed).To(Equal(passes), "%v", report.Failures)
 		},
 		Entry("in the engine's order", "query IT\nq\n----\n9\n(empty)\n10\nNULL", true),
 		Entry("in another order", "query IT nosort\nq\n----\n10\nNULL\n9\n(empty)", false),

@@ -25,9 +25,10 @@ type Record struct {
 func Parse(text string) ([]Record, error) {
 	var records []Record
 	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n")+"\n", "\n")
-	for start, end := 0, 0; start < len(lines); start = end + 1 {
-		end = start + slices.Index(lines[start:], "")
+	for start := 0; start < len(lines); {
+		end := start + slices.Index(lines[start:], "")
 		block, applies := skipGuards(lines[start:end])
+		start = end + 1
 		if !applies || len(block) == 0 {
 			continue
 		}
