@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -19,7 +20,7 @@ import (
 type duckDB struct {
 	*site
 	shell *process.Process
-	// prepared names the queries that have been.
+	// prepared holds the name of each query that has been prepared.
 	prepared map[string]string
 }
 
@@ -47,8 +48,10 @@ func (d *duckDB) send(statement string) (rows []string, err error) {
 	return d.shell.ReceiveUntil(end)
 }
 
+var queryStart = regexp.MustCompile(`(?i)^\s*(SELECT|WITH)\b`)
+
 func (d *duckDB) query(_ context.Context, sql string, args ...any) (rows []string, elapsed time.Duration, err error) {
-	if len(args) > 0 {
+	if queryStart.MatchString(sql) {
 		if sql, err = d.execution(sql, args); err != nil {
 			return nil, 0, err
 		}
@@ -72,6 +75,9 @@ func (d *duckDB) execution(sql string, args []any) (string, error) {
 		if _, isText := arg.(string); isText {
 			literals[i] = "'" + literals[i] + "'"
 		}
+	}
+	if len(args) == 0 {
+		return "EXECUTE " + d.prepared[sql], nil
 	}
 	return fmt.Sprintf("EXECUTE %s(%s)", d.prepared[sql], strings.Join(literals, ", ")), nil
 }

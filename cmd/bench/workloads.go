@@ -69,8 +69,8 @@ func stages() []stage {
 			{"mixed", grids, of(store, values), mixed},
 			{"sql-index", grids, of(store, nameIndex), throughput(operation{"namesakes", customersNamed}, 16)},
 			// Last, since they change the answers.
-			{"sql-write/update", grids, of(store), throughput(operation{"update", renameCustomer}, 16)},
-			{"sql-write/insert", grids, of(store), throughput(operation{"insert", insertCustomer}, 16)},
+			{"sql-write/update", grids, of(store, nameIndex), throughput(operation{"update", renameCustomer}, 16)},
+			{"sql-write/insert", grids, of(store, nameIndex), throughput(operation{"insert", insertCustomer}, 16)},
 		}},
 		{layout{nodes: 3}, []workload{{"join-moved", grids, of(scattered), joinScan.latency}}},
 		{alone, []workload{{"tpch", troupe | duckdb, nil, tpchTimes}}},
