@@ -37,8 +37,8 @@ func (r *report) add(figure result) error {
 	return err
 }
 
-func (r *report) missing(system, reason string) {
-	if note := fmt.Sprintf("missing for %s: %s", system, reason); !slices.Contains(r.notes, note) {
+func (r *report) note(note string) {
+	if !slices.Contains(r.notes, note) {
 		r.notes = append(r.notes, note)
 	}
 }
@@ -50,9 +50,6 @@ func (r *report) finish() error {
 		if err := r.writeTable(); err != nil {
 			return err
 		}
-	}
-	if slices.ContainsFunc(r.results, func(figure result) bool { return figure.Workload == "tpch" }) {
-		r.notes = append(r.notes, "Figures for tpch are not comparable to published TPC-H results.")
 	}
 	for _, note := range r.notes {
 		fmt.Fprintln(notes, note)

@@ -56,7 +56,7 @@ func (q scan) ask(ctx context.Context, s *session) (time.Duration, error) {
 }
 
 func (q scan) steady(ctx context.Context, s *session) (measure.Sample, error) {
-	return s.warmUp().Steady(func() (sample measure.Sample, _ error) {
+	return s.warmed(func() (sample measure.Sample, _ error) {
 		for sample.Elapsed < s.roundTime() {
 			elapsed, err := q.ask(ctx, s)
 			if err != nil {

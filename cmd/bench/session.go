@@ -31,9 +31,9 @@ func newBench(o options, scratch string, r *report) *bench {
 	}
 }
 
-// scaled shortens a wait for a small run, to a quarter at most.
-func (b *bench) scaled(d time.Duration) time.Duration {
-	return time.Duration(float64(d) * min(max(b.scale, 0.25), 1))
+// roundTime is a second, or down to a quarter of that for a small run.
+func (b *bench) roundTime() time.Duration {
+	return time.Duration(float64(time.Second) * min(max(b.scale, 0.25), 1))
 }
 
 // session is one product's turn at a stage.
@@ -42,6 +42,7 @@ type session struct {
 	product product
 	system  system
 	loaded  map[dataset]bool
+	current string // The workload.
 }
 
 func (b *bench) runStage(ctx context.Context, p product, l layout, workloads []workload) error {
@@ -50,7 +51,7 @@ func (b *bench) runStage(ctx context.Context, p product, l layout, workloads []w
 	for _, w := range workloads {
 		err := s.run(ctx, w)
 		if missing, ok := errors.AsType[missingError](err); ok {
-			b.report.missing(p.name, missing.reason)
+			b.report.note("missing for " + p.name + ": " + missing.reason)
 			return nil
 		}
 		if err != nil {
@@ -73,6 +74,7 @@ func (s *session) run(ctx context.Context, w workload) error {
 			}
 		}
 	}
+	s.current = w.name
 	return w.measure(ctx, s, w.name)
 }
 
@@ -94,22 +96,26 @@ func (s *session) stop() {
 	os.RemoveAll(s.dir)
 }
 
-// warmUp gives a JVM longer, since it gets faster in steps as its compiler catches up.
-func (s *session) warmUp() measure.WarmUp {
-	if s.product.family == ignite {
-		return measure.WarmUp{Patience: s.scaled(8 * time.Second), Limit: s.scaled(40 * time.Second)}
+// warmed is the median of the rounds that follow a warm-up. A small run cuts that short, and says so.
+func (s *session) warmed(round func() (measure.Sample, error)) (measure.Sample, error) {
+	limit := max(time.Duration(min(s.scale, 1)*float64(80*time.Second)), 5*time.Second)
+	warmUp := measure.WarmUp{Patience: s.roundTime(), Limit: limit}
+	if jvms, ok := s.system.(*igniteSystem); ok {
+		warmUp.Patience, warmUp.Compiling = 4*s.roundTime(), jvms.compiling
 	}
-	return measure.WarmUp{Patience: s.scaled(time.Second), Limit: s.scaled(10 * time.Second)}
+	sample, err := warmUp.Steady(round)
+	if sample.Unsteady {
+		s.report.note(fmt.Sprintf("%s was not yet steady in %s after %v; a longer warm-up may improve its figure.", s.product.name, s.current, limit))
+	}
+	return sample, err
 }
-
-func (s *session) roundTime() time.Duration { return s.scaled(time.Second) }
 
 func (s *session) once(ctx context.Context, op operation) (measure.Sample, error) {
 	return s.system.round(ctx, op, 1, 0)
 }
 
 func (s *session) steady(ctx context.Context, op operation, callers int) (measure.Sample, error) {
-	return s.warmUp().Steady(func() (measure.Sample, error) { return s.system.round(ctx, op, callers, s.roundTime()) })
+	return s.warmed(func() (measure.Sample, error) { return s.system.round(ctx, op, callers, s.roundTime()) })
 }
 
 func (s *session) query(ctx context.Context, sql string, args ...any) ([]string, time.Duration, error) {

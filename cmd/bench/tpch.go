@@ -35,6 +35,7 @@ func tpchTimes(ctx context.Context, s *session, name string) error {
 	if err := s.loadTPCH(ctx); err != nil {
 		return err
 	}
+	s.report.note("Figures for tpch are not comparable to published TPC-H results.")
 	var total float64
 	for number := 1; number <= tpchQueries; number++ {
 		query := fmt.Sprintf("q%02d", number)

@@ -21,6 +21,7 @@ import org.apache.ignite.configuration.ClientConfiguration;
  * <pre>
  * round OPERATION CALLERS NANOS SQL   -&gt;  round CALLS NANOS P99-NANOS
  * query SQL ARGUMENT...               -&gt;  query NANOS ROW...
+ * compiling                           -&gt;  compiling MILLIS
  * </pre>
  *
  * Any failure ends the process.
@@ -56,7 +57,11 @@ final class Driver {
 
     private void answer(String[] request) {
         try {
-            System.out.println(request[0] + "\t" + (request[0].equals("round") ? round(request) : query(request)));
+            System.out.println(request[0] + "\t" + switch (request[0]) {
+                case "round" -> round(request);
+                case "query" -> query(request);
+                default -> String.valueOf(Server.compilingMillis());
+            });
         } catch (Exception failure) {
             fail(failure);
         }

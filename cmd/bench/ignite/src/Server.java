@@ -1,6 +1,7 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.apache.ignite.Ignite;
@@ -16,7 +17,7 @@ import org.apache.ignite.spi.communication.tcp.TcpCommunicationSpi;
 import org.apache.ignite.spi.discovery.tcp.TcpDiscoverySpi;
 import org.apache.ignite.spi.discovery.tcp.ipfinder.vm.TcpDiscoveryVmIpFinder;
 
-/** One Ignite server, on loopback only. It collects its garbage for each line of input, and ends when the input does. */
+/** One Ignite server, on loopback only. It takes the lines "collect" and "compiling", and ends when its input does. */
 final class Server {
     static final String LOOPBACK = "127.0.0.1";
 
@@ -37,10 +38,18 @@ final class Server {
         ignite.cluster().state(ClusterState.ACTIVE);
         var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         System.out.println("ready");
-        while (input.readLine() != null) {
-            System.gc();
-        }
+        input.lines().forEach(request -> {
+            if (request.equals("collect")) {
+                System.gc();
+            } else {
+                System.out.println(compilingMillis() + "\nready");
+            }
+        });
         Runtime.getRuntime().halt(0);
+    }
+
+    static long compilingMillis() {
+        return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
     }
 
     /** What servers and the loading client have in common. */

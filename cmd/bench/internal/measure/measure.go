@@ -19,6 +19,8 @@ type Sample struct {
 	Calls   int
 	Elapsed time.Duration
 	P99     time.Duration
+	// Unsteady says that the warm-up reached its limit first.
+	Unsteady bool
 }
 
 // Rate is in calls a second.
@@ -72,13 +74,16 @@ type WarmUp struct {
 	Patience time.Duration
 	// Limit ends the warm-up in any case.
 	Limit time.Duration
+	// Compiling, if set, is the time that just-in-time compilers have spent so far. While it grows the system
+	// is not steady, whatever its rate: busy callers can starve the compilers for a long while.
+	Compiling func() (time.Duration, error)
 }
 
 // Steady runs rounds until the rate stops rising, and returns the median of those that follow.
 func (w WarmUp) Steady(round func() (Sample, error)) (Sample, error) {
 	var (
-		best         float64
-		total, since time.Duration
+		best                   float64
+		total, since, compiled time.Duration
 	)
 	for since < w.Patience && total < w.Limit {
 		sample, err := round()
@@ -89,8 +94,18 @@ func (w WarmUp) Steady(round func() (Sample, error)) (Sample, error) {
 		if sample.Rate() > best*1.05 {
 			best, since = sample.Rate(), 0
 		}
+		if before := compiled; w.Compiling != nil {
+			if compiled, err = w.Compiling(); err != nil {
+				return Sample{}, err
+			}
+			if compiled-before > sample.Elapsed/10 {
+				since = 0
+			}
+		}
 	}
-	return Median(round)
+	median, err := Median(round)
+	median.Unsteady = since < w.Patience
+	return median, err
 }
 
 // Median is the round with the median rate, but with the median of the rounds' p99s.
