@@ -59,6 +59,7 @@ func newPartitionActor(h *Host, number int) *partitionActor {
 		Clock:     h.config.Clock,
 		Placement: h.config.Placement,
 		Network:   h.courier,
+		Seeding:   h.seeding,
 		Full:      func() bool { return h.bytes.Load() >= h.config.Memory },
 	}
 	if h.config.Dir != "" {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"runtime"
 	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/troupe-db/troupe/actors/internal/clock"
 	"github.com/troupe-db/troupe/actors/internal/fragment"
@@ -58,6 +60,8 @@ type Host struct {
 	replicatedLock sync.RWMutex
 	// bytes is the memory that all the copies take.
 	bytes atomic.Int64
+	// seeding leaves most of the cores, here and where the copies go, to requests.
+	seeding *semaphore.Weighted
 	// checkpointWanted wakes the goroutine that saves checkpoints.
 	checkpointWanted chan struct{}
 
@@ -75,7 +79,7 @@ func Name(partition int) string {
 // start with the first call to [Host.Refresh].
 func Open(config Config) (*Host, error) {
 	h := &Host{config: config, recovered: map[uint32]*partitionActor{}, checkpointWanted: make(chan struct{}, 1)}
-	h.courier = newCourier(h)
+	h.courier, h.seeding = newCourier(h), semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0)/4)))
 	if config.Dir != "" {
 		log, err := wal.Open(wal.Config{
 			Dir: config.Dir, Resumed: config.Resumed, Sync: config.Sync, Recover: h.recover, Synced: h.synced,

@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"golang.org/x/sync/semaphore"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/actors/internal/clock"
@@ -53,6 +54,8 @@ type Config struct {
 	Disk Disk
 	// Full reports whether the node has reached its memory limit.
 	Full func() bool
+	// Seeding is shared by a node's copies, and bounds the large snapshots that they send at once.
+	Seeding *semaphore.Weighted
 }
 
 // Keeper is one copy of a partition. It is not safe for concurrent use.

@@ -1,6 +1,8 @@
 package keeper
 
 import (
+	"golang.org/x/sync/semaphore"
+
 	"github.com/troupe-db/troupe/actors/internal/entries"
 	"github.com/troupe-db/troupe/actors/internal/replica"
 	"github.com/troupe-db/troupe/schema"
@@ -15,6 +17,30 @@ func (s state) Apply(record []byte) error {
 }
 
 func (s state) Export() replica.Export { return s.entries.Export() }
+
+// smallCopyBytes is the size up to which a snapshot need not wait its turn.
+const smallCopyBytes = 1 << 20
+
+func (s state) Seed() replica.Export {
+	switch {
+	case s.Bytes() <= smallCopyBytes:
+		return s.Export()
+	case s.config.Seeding.TryAcquire(1):
+		return turn{s.Export(), s.config.Seeding}
+	}
+	return nil
+}
+
+// turn is an export that holds one of its node's places for sending.
+type turn struct {
+	replica.Export
+	places *semaphore.Weighted
+}
+
+func (t turn) Close() {
+	t.places.Release(1)
+	t.Export.Close()
+}
 
 // Reset leaves the old machine as it is, to the queries that are still reading it.
 func (s state) Reset() {

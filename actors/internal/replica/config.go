@@ -56,6 +56,8 @@ type State interface {
 	Apply(record []byte) error
 	// Export starts to read the state as it is now, whatever is applied later.
 	Export() Export
+	// Seed is Export for another copy. It returns nil while the node is sending enough.
+	Seed() Export
 	// Reset empties the state.
 	Reset()
 	// Import takes the next chunk of an export, the first one after a Reset.

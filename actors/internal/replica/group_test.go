@@ -25,8 +25,10 @@ type member struct {
 	records []string
 	// deaf members get no maps, cutOff ones no messages either, and slowDisk ones sync nothing.
 	deaf, cutOff, slowDisk bool
-	ticket                 uint64
-	wantsCheckpoint        bool
+	// busy members send no snapshot.
+	busy            bool
+	ticket          uint64
+	wantsCheckpoint bool
 
 	floor               uint64
 	entries, snapshots  int
@@ -172,6 +174,13 @@ func (m *member) Follow()                {}
 func (m *member) Floor() uint64          { return m.floor + 100 }
 func (m *member) Void()                  { m.wantsCheckpoint = false }
 func (m *member) Checkpoint()            { m.wantsCheckpoint = true }
+
+func (m *member) Seed() replica.Export {
+	if m.busy {
+		return nil
+	}
+	return m.Export()
+}
 
 func (m *member) Write(replica.Entry) uint64 {
 	m.entries++

@@ -97,6 +97,16 @@ var _ = Describe("The copies of a partition", func() {
 			Expect(c.records).To(BeEmpty())
 		})
 
+		It("waits its turn while the primary's node sends other snapshots", func() {
+			a.busy = true
+			g.target("a", "d")
+			g.pass(patience)
+			Expect(d.records).To(BeEmpty())
+			a.busy = false
+			g.pass(1)
+			Expect(g.assignment.InSync).To(ConsistOf("a", "d"))
+		})
+
 		It("is waited for from the moment that it is proposed", func() {
 			g.holdProposals = true
 			g.target("a", "b", "c", "d")

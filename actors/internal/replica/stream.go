@@ -111,9 +111,13 @@ func (r *Replica) heed(f *follower, ack *messages.LogAck) {
 
 func (r *Replica) seed(f *follower) {
 	r.seal()
+	snapshot := r.config.State.Seed()
+	if snapshot == nil {
+		r.restartStream(f, probing)
+		return
+	}
 	r.restartStream(f, seeding)
-	f.snapshot = r.config.State.Export()
-	r.primary.entrance = r.log.last.Sequence
+	f.snapshot, r.primary.entrance = snapshot, r.log.last.Sequence
 }
 
 // feed sends a follower what it lacks, as far as its window allows.
@@ -162,7 +166,9 @@ func (r *Replica) watch(f *follower) {
 		held = f.durable
 	}
 	interval := uint64(retryTicks)
-	if f.phase == streaming && held == r.log.last.Sequence {
+	if f.phase == probing {
+		interval = 1
+	} else if f.phase == streaming && held == r.log.last.Sequence {
 		f.advancedAt, interval = r.ticks, heartbeatTicks
 	}
 	if r.ticks-f.advancedAt >= patienceTicks {
