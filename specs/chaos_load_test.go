@@ -16,13 +16,18 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/remote/client"
+	"github.com/troupe-db/troupe/remote/transport"
 	"github.com/troupe-db/troupe/schema"
 	"github.com/troupe-db/troupe/specs/internal/harness"
 )
 
-// chaosKeys is the number of registers. The last is in a replicated cache.
-const chaosKeys = 12
+const (
+	chaosPartitions = 24
+	// chaosKeys is the number of registers. The last is in a replicated cache.
+	chaosKeys = 24
+)
 
 // chaosLoad is clients that keep working on a cluster, and what they have seen.
 //
@@ -65,7 +70,7 @@ func startChaosLoad(ctx context.Context, cluster *harness.Cluster) *chaosLoad {
 	working, l.stop = context.WithCancel(context.Background())
 	repeat := func(work func()) {
 		l.workers.Go(func() {
-			pace := time.NewTicker(2 * time.Millisecond)
+			pace := time.NewTicker(4 * time.Millisecond)
 			defer pace.Stop()
 			for ; working.Err() == nil; <-pace.C {
 				work()
@@ -76,12 +81,10 @@ func startChaosLoad(ctx context.Context, cluster *harness.Cluster) *chaosLoad {
 		caches := openRegisters(ctx, cluster.Client())
 		repeat(func() { l.call(working, caches, registerCall{rand.Int64N(chaosKeys), rand.Int64()}) })
 	}
-	// A reader that keeps to one key has no reason to leave a deposed primary.
-	for key := range int64(chaosKeys) {
-		if key%3 == 2 {
-			caches := openRegisters(ctx, cluster.Client())
-			repeat(func() { l.call(working, caches, registerCall{key: key}) })
-		}
+	spread, err := cluster.Client().OpenTable(ctx, "Spread")
+	Expect(err).NotTo(HaveOccurred())
+	for range 3 {
+		repeat(func() { l.askAnyNode(working, cluster, spread.Definition()) })
 	}
 	numbers, reader := openCounts(ctx, cluster.Client(), "Numbers"), cluster.Client()
 	repeat(func() { l.count(working, numbers) })
@@ -111,10 +114,39 @@ func (l *chaosLoad) call(ctx context.Context, caches registers, call registerCal
 	default:
 		return l.excuse(err) // any other error promises that nothing was applied
 	}
+	l.record(operation)
+	return err
+}
+
+// askAnyNode reads a register from whichever node will answer, as a client with
+// an old map might. The real client leaves a deposed primary too soon to test it.
+func (l *chaosLoad) askAnyNode(ctx context.Context, cluster *harness.Cluster, table *schema.Table) {
+	addresses := cluster.Addresses()
+	if len(addresses) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
+	defer cancel()
+	key, began := rand.Int64N(chaosKeys-1), time.Since(l.start)
+	row := schema.Row{schema.IntValue(key), schema.IntValue(0)}
+	reply, err := transport.Ask[*messages.KeyReply](ctx, addresses[rand.N(len(addresses))], &messages.KeyRequest{
+		Partition: uint32(table.Partition(row, chaosPartitions)), Table: uint32(table.ID), TableVersion: table.Version, Rows: table.PackKey(nil, row),
+	})
+	if err != nil || l.excuse(reply.Error.Err()) != nil {
+		return
+	}
+	if len(reply.Rows) > 0 {
+		_, err = table.Unpack(reply.Rows, row, nil)
+	}
+	if l.excuse(err) == nil {
+		l.record(porcupine.Operation{Input: registerCall{key: key}, Call: int64(began), Output: row[1].Int(), Return: int64(time.Since(l.start))})
+	}
+}
+
+func (l *chaosLoad) record(operation porcupine.Operation) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.history = append(l.history, operation)
-	return err
 }
 
 func (l *chaosLoad) count(ctx context.Context, numbers *client.Cache[int64, int64]) {
@@ -153,7 +185,7 @@ func (l *chaosLoad) note(mistake error) {
 	l.mistakes = append(l.mistakes, mistake)
 }
 
-// awaitProgress waits until enough has been written to have touched every partition, and read again.
+// awaitProgress waits until enough has been written to have needed every node, and read again.
 func (l *chaosLoad) awaitProgress() {
 	GinkgoHelper()
 	Eventually(l.acknowledged.Load, time.Minute).Should(BeNumerically(">", l.acknowledged.Load()+60), "writes should go on")

@@ -78,7 +78,7 @@ func shuffledRounds(rounds int, faults ...fault) []fault {
 var _ = DescribeTable("Under faults, keys stay linearizable, queries see snapshots, and no acknowledged write is lost",
 	func(ctx SpecContext, options harness.Options, faults []fault) {
 		options.Nodes, options.Proxied = 3, true
-		options.Config = node.Config{Partitions: 6, FailureTimeout: harness.QuickFailure}
+		options.Config = node.Config{Partitions: chaosPartitions, FailureTimeout: harness.QuickFailure}
 		cluster := harness.Start(options)
 		cluster.AwaitHealthy()
 		load := startChaosLoad(ctx, cluster)

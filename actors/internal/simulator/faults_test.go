@@ -12,6 +12,8 @@ const stormLength = 10 * time.Second
 const (
 	atPlacement = -1 - iota
 	atClient
+	// atBystander is a client that reaches every node, whatever is cut.
+	atBystander
 )
 
 // weather is the state of the network.
@@ -79,10 +81,10 @@ func (w *world) pause(n *node, length time.Duration) {
 	n.pausedUntil = w.now + length
 }
 
-// isolate cuts a node off from the cluster, though not from clients.
+// isolate cuts a node off from the cluster, and perhaps from clients too.
 func (w *world) isolate(n *node, length time.Duration) {
 	w.trace("%s is isolated for %v", n.id, length)
-	for other := atPlacement; other < len(w.nodes); other++ {
+	for other := pick(w, []int{atClient, atPlacement}); other < len(w.nodes); other++ {
 		w.cut(n.number, other, length)
 		w.cut(other, n.number, length)
 	}

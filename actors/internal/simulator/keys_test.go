@@ -43,7 +43,7 @@ var _ = Describe("Operations on keys", func() {
 
 	DescribeTable("are caught out when a safeguard is broken", Label("norace"), func(broken sabotage) {
 		var err error
-		for seed := uint64(1); seed <= 300 && !errors.Is(err, errNotLinearizable); seed++ {
+		for seed := uint64(1); seed <= 1000 && !errors.Is(err, errNotLinearizable); seed++ {
 			w := newWorld(seed)
 			w.sabotage = broken
 			err = keyScenario(w)
@@ -62,6 +62,9 @@ func keyScenario(w *world) error {
 	for id := range 3 {
 		c := &keyClient{keyLoad: load, id: id, sequences: make([]uint64, w.partitions+1), view: w.placement.Map}
 		c.caller = caller{atClient, c.receive}
+		if id == 0 {
+			c.caller.place = atBystander
+		}
 		load.clients = append(load.clients, c)
 		c.next()
 	}
@@ -117,7 +120,9 @@ func (c *keyClient) next() {
 	case c.closing:
 		c.call.key = int64(c.lastReads)
 		c.lastReads++
-	case c.id > 0 && c.chance(0.7): // the first client only reads
+	case c.caller.place == atBystander:
+		c.call.key = int64(c.calls / 50 % keyCount) // it only reads, and keeps to one key for long
+	case c.chance(0.7):
 		c.call.operation = pick(c.world, []messages.KeyRequest_Operation{
 			messages.KeyRequest_GET_AND_PUT, messages.KeyRequest_GET_AND_PUT, messages.KeyRequest_PUT_IF_ABSENT, messages.KeyRequest_DELETE,
 		})
@@ -139,8 +144,8 @@ func (c *keyClient) next() {
 }
 
 func (c *keyClient) try(request *messages.KeyRequest) {
-	c.world.request(atClient, &c.caller, c.view, int(request.Partition), request)
-	c.after(c.upTo(requestTimeout), func() {
+	c.world.request(c.caller.place, &c.caller, c.view, int(request.Partition), request)
+	c.after(requestTimeout/10+c.upTo(requestTimeout), func() {
 		if c.request == request {
 			c.view = c.placement.Map
 			c.try(request)
