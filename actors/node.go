@@ -104,7 +104,9 @@ func (n *Node) openStatements(hybridClock *clock.Clock) (err error) {
 	n.catalog = catalog.New(catalog.Config{System: config.System, Logger: config.Logger, Placement: n.Placement, Primary: n.primaries.of})
 	n.closers = append(n.closers, infallible(n.fragments.Close), infallible(n.catalog.Close))
 
-	n.transactions, err = transaction.New(transaction.Config{System: config.System, Clock: hybridClock, Placement: n.Placement, Primary: n.primaries.of})
+	n.transactions, err = transaction.New(transaction.Config{
+		System: config.System, Clock: hybridClock, Placement: n.Placement, Primary: n.primaries.of, CopyName: partition.Name,
+	})
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -71,6 +73,35 @@ func whileRepeating(background func(round int64), work func()) {
 		}
 	})
 }
+
+var _ = It("A read-only transaction keeps its snapshot while partitions move to new nodes", func(ctx SpecContext) {
+	cluster := harness.Start(harness.Options{Config: node.Config{Partitions: 6}})
+	grid := cluster.Client()
+	mustExec(ctx, grid, `CREATE TABLE unit (n BIGINT PRIMARY KEY) WITH "template=replicated"`, `INSERT INTO unit VALUES (1)`,
+		`CREATE TABLE tally (k BIGINT PRIMARY KEY, n BIGINT)`)
+	tallies, ones := openCache[int64, int64](ctx, grid, "tally"), map[int64]int64{}
+	for key := range int64(50) {
+		ones[key] = 1
+	}
+	Expect(tallies.PutAll(ctx, ones)).To(Succeed())
+	expectOnes := func(tx *client.Tx) {
+		GinkgoHelper()
+		Expect(numberOf(ctx, tx, `SELECT COUNT(*) FROM tally JOIN unit USING (n)`)).To(BeEquivalentTo(len(ones)))
+		Expect(tallies.In(tx).GetAll(ctx, slices.Collect(maps.Keys(ones)))).To(Equal(ones))
+	}
+	tx := beginTx(ctx, grid, client.ReadOnly())
+	expectOnes(tx)
+	whileRepeating(func(round int64) {
+		Expect(tallies.Put(ctx, round%50, 2)).To(Succeed())
+		expectOnes(tx)
+	}, func() {
+		for range 3 {
+			cluster.Add()
+		}
+		cluster.AwaitHealthy()
+	})
+	expectOnes(tx)
+})
 
 var _ = Describe("A transaction", Ordered, ContinueOnFailure, func() {
 	const itemCount = 300

@@ -27,6 +27,8 @@ type call struct {
 	timeout   time.Duration
 	// inTransaction says that the session had a transaction open when the call arrived.
 	inTransaction bool
+	// readOnly describes that transaction.
+	readOnly bool
 }
 
 func newCall(c *Connection, session *session, request *messages.QueryRequest, client *actor.PID) (*call, error) {
@@ -50,7 +52,7 @@ func newCall(c *Connection, session *session, request *messages.QueryRequest, cl
 		},
 		arguments: arguments, started: time.Now(),
 		timeout:       cmp.Or(requested, settings.timeout, c.service.config.Timeout),
-		inTransaction: settings.inTransaction,
+		inTransaction: settings.inTransaction, readOnly: settings.readOnly,
 	}, nil
 }
 

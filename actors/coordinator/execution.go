@@ -87,7 +87,7 @@ func (e *execution) locate() error {
 	for number, stage := range e.plan.Stages {
 		if stage.Site == messages.Stage_SITE_REDUCER {
 			e.sites[number] = []*messages.StageSite{{Address: e.service.address()}}
-		} else if e.sites[number], err = sitesOf(cluster, e.partitions[number]); err != nil {
+		} else if e.sites[number], err = sitesOf(cluster, e.snapshot, e.partitions[number]); err != nil {
 			return err
 		}
 		for _, site := range e.sites[number] {

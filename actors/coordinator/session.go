@@ -16,6 +16,8 @@ type settings struct {
 	timeout          time.Duration
 	enforceJoinOrder bool
 	inTransaction    bool
+	// readOnly describes the open transaction.
+	readOnly bool
 }
 
 // session is a series of statements that share settings and transactions.
@@ -84,7 +86,7 @@ func (s *session) begin(manager *transaction.Manager, readOnly bool) error {
 		return schema.Errorf(schema.CodeTransactionState, "a transaction is open already")
 	}
 	s.tx, s.began = manager.Begin(transaction.Options{ReadOnly: readOnly}), time.Now().UTC()
-	s.change(func(settings *settings) { settings.inTransaction = true })
+	s.change(func(settings *settings) { settings.inTransaction, settings.readOnly = true, readOnly })
 	return nil
 }
 

@@ -20,12 +20,14 @@ func primaryOf(cluster *messages.ClusterMap, partition int) (string, error) {
 	return "", schema.Errorf(schema.CodeUnavailable, "partition %d has no node yet", partition)
 }
 
-// sitesOf groups partitions by the nodes that serve them.
-func sitesOf(cluster *messages.ClusterMap, partitions []uint32) (sites []*messages.StageSite, err error) {
+// sitesOf groups partitions by the nodes that serve them at a snapshot, which may be nil.
+func sitesOf(cluster *messages.ClusterMap, snapshot *messages.Snapshot, partitions []uint32) (sites []*messages.StageSite, err error) {
 	for _, partition := range partitions {
-		address, err := primaryOf(cluster, int(partition))
-		if err != nil {
-			return nil, err
+		address, moved := snapshot.GetFormerPrimaries()[partition]
+		if !moved {
+			if address, err = primaryOf(cluster, int(partition)); err != nil {
+				return nil, err
+			}
 		}
 		sites = withPartitions(sites, address, partition)
 	}

@@ -130,10 +130,13 @@ func (s *statement) persevere() error {
 }
 
 func (s *statement) mayRetry(err error) bool {
-	if _, stale := errors.AsType[staleCommand](err); stale || s.pages.started || s.inTransaction || s.ctx.Err() != nil {
+	if _, stale := errors.AsType[staleCommand](err); stale || s.pages.started || s.ctx.Err() != nil {
 		return false
 	}
 	code := schema.CodeOf(err)
+	if s.inTransaction && (!s.readOnly || code == schema.CodeConflict) {
+		return false // What it has written, or its snapshot, is gone.
+	}
 	return code.Retryable() || code == schema.CodeNodeLost
 }
 

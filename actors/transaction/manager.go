@@ -29,6 +29,8 @@ type Config struct {
 	Placement Placement
 	// Primary finds a partition's primary, or returns nil while it has none.
 	Primary func(partition int) *actor.PID
+	// CopyName is the name of a partition's actor on any node.
+	CopyName func(partition int) string
 }
 
 // Manager runs the transactions of one node. It is safe for concurrent use.
@@ -83,6 +85,10 @@ type network struct {
 
 func (n network) ToPartition(partition int, message proto.Message) {
 	n.Reply(n.manager.config.Primary(partition), message)
+}
+
+func (n network) ToCopy(member *messages.Member, partition int, message proto.Message) {
+	n.Reply(actor.NewPID(member.Address, n.manager.config.CopyName(partition)), message)
 }
 
 func (n network) ToNode(member *messages.Member, message proto.Message) {

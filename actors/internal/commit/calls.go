@@ -105,8 +105,15 @@ func (r *round) next(queue []*messages.Step) {
 	t, step := r.t, queue[0]
 	c := t.driver.newCall(t)
 	t.stamp(step, c.id)
+	askedFormer := false
 	c.send = func() bool {
-		t.driver.network.ToPartition(int(step.Partition), step)
+		// A former primary that has been asked and refuses was deposed, and sealed nothing.
+		if former := t.formerPrimary(int(step.Partition)); former != nil && step.Goal == messages.Step_STAGE && (!askedFormer || c.refusal == nil) {
+			askedFormer, c.refusal = true, nil
+			t.driver.network.ToCopy(former, int(step.Partition), step)
+		} else {
+			t.driver.network.ToPartition(int(step.Partition), step)
+		}
 		return true
 	}
 	c.done = func(message proto.Message, err error) {

@@ -32,6 +32,8 @@ type Network interface {
 	Catalog() *schema.Catalog
 	// ToPartition sends to a partition's primary.
 	ToPartition(partition int, message proto.Message)
+	// ToCopy sends to one member's copy of a partition.
+	ToCopy(member *messages.Member, partition int, message proto.Message)
 	// ToNode sends to the driver of a member, which may be this one.
 	ToNode(member *messages.Member, message proto.Message)
 	// Reply sends to a sender that Handle was given.

@@ -16,7 +16,8 @@ import (
 func (t *Transaction) pin(done func(error)) {
 	again := t.at != 0
 	if !again {
-		for _, member := range t.driver.network.Map().GetMembers() {
+		t.pinnedMap = t.driver.network.Map()
+		for _, member := range t.pinnedMap.GetMembers() {
 			if member.State != messages.Member_DOWN {
 				t.pinned = append(t.pinned, member.Id)
 			}
@@ -43,6 +44,33 @@ func (t *Transaction) pin(done func(error)) {
 		}
 		c.send()
 	}
+}
+
+// formerPrimary is the member at which a read-only transaction must read a partition, if that has
+// since moved to one that had no copy of it at the snapshot. Otherwise it is nil.
+func (t *Transaction) formerPrimary(partition int) *messages.Member {
+	then, now := t.pinnedMap, t.driver.network.Map()
+	if !t.options.ReadOnly || then == nil || slices.Contains(then.Partitions[partition].InSync, now.Partitions[partition].Primary) {
+		return nil
+	}
+	former := now.Member(then.Partitions[partition].Primary)
+	if !former.IsUp() || former.Incarnation != then.Member(former.Id).Incarnation {
+		return nil
+	}
+	return former
+}
+
+func (t *Transaction) formerPrimaries() (addresses map[uint32]string) {
+	if t.pinnedMap == t.driver.network.Map() {
+		return nil
+	}
+	addresses = map[uint32]string{}
+	for partition := range t.pinnedMap.Partitions {
+		if former := t.formerPrimary(partition); former != nil {
+			addresses[uint32(partition)] = former.Address
+		}
+	}
+	return addresses
 }
 
 // toMember sends to a member's driver, unless the member is down.

@@ -29,6 +29,8 @@ type Transaction struct {
 	// at is the snapshot, or 0 while there is none.
 	at     schema.Version
 	pinned []string
+	// pinnedMap is the cluster as it was when the nodes were pinned.
+	pinnedMap *messages.ClusterMap
 	// steps counts the steps sent to each partition that may know the transaction.
 	steps     map[uint32]uint32
 	statement uint32

@@ -46,9 +46,11 @@ type Config struct {
 // Machine is one copy of a partition.
 type Machine struct {
 	partition uint32
-	clock     *clock.Clock
-	host      Host
-	full      func() bool
+	// partitions is the cluster's number of them, known once the copy has led.
+	partitions int
+	clock      *clock.Clock
+	host       Host
+	full       func() bool
 
 	// What the log's records build, and so is the same on every copy.
 	store    *store.Store
@@ -62,6 +64,7 @@ type Machine struct {
 
 	// importedAt is the version at which this copy's history begins.
 	importedAt schema.Version
+	sealed     schema.Version
 	ticks      int
 	journal    journal
 	// leadership is nil on a backup.
@@ -71,7 +74,6 @@ type Machine struct {
 // leadership is what only the primary knows, and what is lost with it.
 type leadership struct {
 	ledSince   schema.Version
-	partitions int
 	workspaces map[clock.Owner]*workspace
 	// holders are the workspaces that hold locks or are prepared. While there are none, nothing can wait.
 	holders []*workspace
@@ -101,7 +103,8 @@ func (m *Machine) Store() *store.Store { return m.store }
 // Lead makes the copy the primary, and takes up the locks of the transactions that it finds prepared.
 func (m *Machine) Lead() {
 	m.Follow()
-	m.leadership = &leadership{ledSince: m.clock.Next(), partitions: m.host.Partitions(), workspaces: map[clock.Owner]*workspace{}}
+	m.partitions = m.host.Partitions()
+	m.leadership = &leadership{ledSince: m.clock.Next(), workspaces: map[clock.Owner]*workspace{}}
 	for _, owner := range sortedOwners(m.prepared) {
 		m.recoverPrepared(m.prepared[owner])
 	}

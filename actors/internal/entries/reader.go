@@ -58,7 +58,7 @@ func (m *Machine) grant(snapshot *messages.Snapshot, tables []schema.TableID) (*
 	return reader, nil
 }
 
-// admitSnapshot checks that the copy has the undo for a snapshot, and sees to it that every later write lands above it.
+// admitSnapshot checks that the copy has the undo for a snapshot, and keeps later writes out of it.
 func (m *Machine) admitSnapshot(name *messages.Transaction, at schema.Version, tracked bool) error {
 	since, err := m.checkPinned(name, at)
 	if err != nil {
@@ -67,6 +67,11 @@ func (m *Machine) admitSnapshot(name *messages.Transaction, at schema.Version, t
 	if tracked && since < m.ledSince {
 		return m.errGivenUp() // An earlier primary may have noted reads that are lost.
 	}
+	return m.stayAbove(at)
+}
+
+// stayAbove sees to it that every later write lands above a version, whichever primary makes it.
+func (m *Machine) stayAbove(at schema.Version) error {
 	if m.clock.Observe(at); at > m.host.Ceiling() {
 		return &blocked{overdue: errConflict("the node's lease does not reach the snapshot")}
 	}
@@ -126,8 +131,8 @@ func (m *Machine) whenReadable(tables []schema.TableID, at schema.Version, then 
 	then(nil)
 }
 
-// Shared gives any goroutine a reader of this copy of the replicated partition, for a snapshot that
-// its primary has vouched for. The caller keeps writers out during the call, and whenever it reads.
+// Shared gives any goroutine a reader of a copy that is known to be complete up to a snapshot: it is
+// sealed, or its primary has vouched. The caller keeps writers out during the call, and whenever it reads.
 func (m *Machine) Shared(snapshot *messages.Snapshot) (*Reader, error) {
 	at := schema.Version(snapshot.GetAt())
 	if _, err := m.checkPinned(snapshot.GetTransaction(), at); err != nil {

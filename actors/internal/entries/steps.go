@@ -109,7 +109,7 @@ func (m *Machine) takeStep(w *workspace, step *messages.Step, reply *messages.St
 	final := step.Goal == messages.Step_PREPARE || step.Goal == messages.Step_DECIDE
 	w.holding, w.promised = step.Holding, step.Goal == messages.Step_PREPARE || len(step.Prepared) > 0
 	w.lingers = w.lingers || step.At != 0 || step.Goal == messages.Step_STAGE
-	if err := m.enter(w, schema.Version(step.At)); err != nil {
+	if err := m.enter(w, schema.Version(step.At), step.Goal); err != nil {
 		return err
 	}
 	switch {
@@ -131,9 +131,13 @@ func (m *Machine) takeStep(w *workspace, step *messages.Step, reply *messages.St
 }
 
 // enter brings the workspace to a snapshot.
-func (m *Machine) enter(w *workspace, at schema.Version) error {
+func (m *Machine) enter(w *workspace, at schema.Version, goal messages.Step_Goal) error {
 	if at == 0 {
 		return nil
+	}
+	if w.readOnly && goal == messages.Step_AWAIT {
+		w.at = at
+		return m.stayAbove(at) // It reads other copies, and needs no undo of this one.
 	}
 	if err := m.admitSnapshot(w.name, at, !w.readOnly); err != nil {
 		return err

@@ -46,12 +46,21 @@ func (s *snapshot) openOwn(r *run, partition Partition) {
 		s.awaited.Add(-1)
 		r.wake()
 	}
+	at := r.stage.query.snapshot
+	if machine := partition.Sealed(schema.Version(at.GetAt())); machine != nil && !at.Tracked {
+		reader, err := machine.Shared(at)
+		if s.own.reader = reader; err == nil {
+			reader.Keep()
+		}
+		granted(err)
+		return
+	}
 	machine, err := partition.Entries()
 	if err != nil {
 		granted(err)
 		return
 	}
-	machine.Read(r.stage.query.snapshot, r.stage.Partitioned, func(reader *entries.Reader, err error) {
+	machine.Read(at, r.stage.Partitioned, func(reader *entries.Reader, err error) {
 		if err != nil {
 			granted(err)
 			return

@@ -21,6 +21,8 @@ type Task interface {
 type Partition interface {
 	// Entries fails unless this copy is the primary and holds its lease.
 	Entries() (*entries.Machine, error)
+	// Sealed returns what this copy held when it handed over, if that covers a snapshot, or else nil.
+	Sealed(at schema.Version) *entries.Machine
 	// Settle calls back, on the actor, when all the writes made so far are safe or never will be.
 	Settle(func(error))
 }

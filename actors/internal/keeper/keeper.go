@@ -64,6 +64,8 @@ type Keeper struct {
 	*replica.Replica
 	config  Config
 	entries *entries.Machine
+	// sealed are the rows of earlier turns as primary that pinned snapshots may still read.
+	sealed []*entries.Machine
 
 	// clusterMap and catalog are the latest that the copy has acted on.
 	clusterMap *messages.ClusterMap
@@ -164,6 +166,9 @@ func (k *Keeper) diskErr() error {
 
 // Handle carries out a request, or refuses it.
 func (k *Keeper) Handle(sender any, request proto.Message) {
+	if step, ok := request.(*messages.Step); ok && k.answerSealed(sender, step) {
+		return
+	}
 	machine, err := k.Entries()
 	if err == nil && writes(request) {
 		err = k.diskErr() // refused here, it leaves the partition readable
@@ -216,6 +221,7 @@ func (k *Keeper) Tick() {
 	_, leased := k.config.Placement.Lease()
 	k.Refresh()
 	k.Replica.Tick()
+	k.dropSealed()
 	if !leased || k.diskErr() != nil {
 		k.FailParked() // better an answer now than one that may never come
 	}

@@ -60,7 +60,12 @@ func (s state) Lead(floor uint64) {
 
 func (s state) Follow() { s.entries.Follow() }
 
-func (s state) Floor() uint64 { return uint64(s.config.Clock.Now()) }
+func (s state) Floor() uint64 {
+	if s.Settled() && s.Status().Fault == nil {
+		s.seal()
+	}
+	return uint64(s.config.Clock.Now())
+}
 
 // Import takes the next chunk of a checkpoint or a snapshot.
 func (k *Keeper) Import(chunk []byte) error { return k.entries.Import(chunk) }

@@ -187,15 +187,24 @@ func (b *bank) audit(p *process) {
 	began, closing := b.now, b.closing && !slices.ContainsFunc(b.tellers, func(t *teller) bool { return t.busy })
 	t := p.driver.Begin(commit.Options{ReadOnly: true})
 	all := statement{process: p, transaction: t, tables: []*schema.Table{b.accounts, b.reserve, b.journal, b.duty, b.seats, b.claims()}}
-	all.run(false, func(found contents, err error) {
-		t.Abort(commit.ErrOver())
-		if err == nil {
-			b.checkBooks(found, began)
-			b.checkRules(found)
+	all.run(false, func(first contents, err error) {
+		if err != nil {
+			t.Abort(err)
+			return
 		}
-		if err == nil && closing {
+		b.checkBooks(first, began)
+		b.checkRules(first)
+		if closing {
 			b.audits++
 		}
+		// Partitions may move before the second look.
+		p.after(b.upTo(2*time.Second), func() {
+			all.run(false, func(second contents, err error) {
+				if t.Abort(commit.ErrOver()); err == nil && !maps.EqualFunc(first, second, maps.Equal) {
+					b.fail("one snapshot showed %v and then %v", first, second)
+				}
+			})
+		})
 	})
 }
 

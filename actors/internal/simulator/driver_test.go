@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -40,6 +41,12 @@ func (n driverNetwork) ToPartition(partition int, message proto.Message) {
 		step.Seen = nil
 	}
 	n.world.request(n.number, n.self, n.clusterMap, partition, message)
+}
+
+func (n driverNetwork) ToCopy(member *messages.Member, partition int, message proto.Message) {
+	if peer := n.world.process(member.Id); peer != nil {
+		peer.receive(n.number, func() { peer.turn(partition, func(k *keeper.Keeper) { k.Handle(n.self, message) }) })
+	}
 }
 
 func (n driverNetwork) ToNode(member *messages.Member, message proto.Message) {
@@ -129,12 +136,22 @@ func (s statement) fragment(partition int, snapshot *messages.Snapshot, done fun
 		done(nil, nil)
 		return
 	}
-	host := s.world.process(s.clusterMap.Primary(partition).GetId())
+	member := s.clusterMap.Primary(partition)
+	if address, moved := snapshot.FormerPrimaries[uint32(partition)]; moved {
+		member = s.clusterMap.Members[slices.IndexFunc(s.clusterMap.Members, func(m *messages.Member) bool { return m.Address == address })]
+	}
+	host := s.world.process(member.GetId())
 	if host == nil {
 		return
 	}
 	answer := func(found contents, err error) { s.receive(host.number, func() { done(found, err) }) }
 	read := func(k *keeper.Keeper) {
+		if sealed := k.Sealed(schema.Version(snapshot.At)); sealed != nil && !snapshot.Tracked {
+			if reader, err := sealed.Shared(snapshot); err == nil {
+				answer(s.scan(reader, tables), nil)
+			}
+			return
+		}
 		machine, err := k.Entries()
 		if err != nil {
 			answer(nil, err)
