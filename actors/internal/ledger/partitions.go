@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/troupe-db/troupe/messages"
 )
@@ -82,24 +83,36 @@ func (s *State) acceptLoss() {
 	}
 }
 
-// changePartition does what a primary asks, if the placement is still the one it saw. A
-// hand-over to a member that is down changes only the revision.
-func (s *State) changePartition(change *messages.ChangePartition) {
-	if int(change.Partition) >= len(s.Map.Partitions) {
-		return
+// withChange does what a primary asks, if the placement is still the one it saw. A hand-over
+// to a member that is down changes only the revision.
+//
+// A rebalance brings these by the thousand, so the result shares all that they leave alone.
+func (s *State) withChange(change *messages.ChangePartition) *State {
+	if s.Map.Primary(int(change.Partition)) == nil || change.Revision != s.Map.Partitions[change.Partition].Revision {
+		return s
 	}
-	placement := s.Map.Partitions[change.Partition]
-	if change.Revision != placement.Revision || placement.Primary == "" {
-		return
-	}
+	placement := proto.CloneOf(s.Map.Partitions[change.Partition])
 	placement.Revision++
-	inSync := slices.DeleteFunc(slices.Clone(change.InSync), s.isDown)
-	if !slices.Contains(inSync, change.Primary) {
-		return
+	if inSync := slices.DeleteFunc(slices.Clone(change.InSync), s.isDown); slices.Contains(inSync, change.Primary) {
+		placement.InSync = inSync
+		if change.NewEpoch || change.Primary != placement.Primary {
+			promote(placement, change.Primary)
+			placement.VersionFloor = max(placement.VersionFloor, change.Floor)
+		}
 	}
-	placement.InSync = inSync
-	if change.NewEpoch || change.Primary != placement.Primary {
-		promote(placement, change.Primary)
-		placement.VersionFloor = max(placement.VersionFloor, change.Floor)
-	}
+	next := &State{Ledger: shallowCopy(s.Ledger), Catalog: s.Catalog}
+	next.Map = shallowCopy(s.Map)
+	next.Map.Version++
+	next.Map.Partitions = slices.Clone(s.Map.Partitions)
+	next.Map.Partitions[change.Partition] = placement
+	return next
+}
+
+func shallowCopy[M proto.Message](original M) M {
+	duplicate := original.ProtoReflect().New()
+	original.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		duplicate.Set(field, value)
+		return true
+	})
+	return duplicate.Interface().(M)
 }

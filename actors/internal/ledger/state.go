@@ -26,6 +26,9 @@ func Empty() *State {
 // Apply returns the state after a command. A command that fails changes nothing, and one
 // that leaves the map or the catalog alone keeps its pointer.
 func (s *State) Apply(command *messages.Command) (*State, error) {
+	if change := command.GetChangePartition(); change != nil {
+		return s.withChange(change), nil
+	}
 	next := &State{Ledger: proto.CloneOf(s.Ledger), Catalog: s.Catalog}
 	if err := next.perform(command); err != nil {
 		return s, err
@@ -57,8 +60,6 @@ func (s *State) perform(command *messages.Command) error {
 		for _, member := range s.Map.Members {
 			member.Voter = slices.Contains(action.SetVoters.Members, member.Id)
 		}
-	case *messages.Command_ChangePartition:
-		s.changePartition(action.ChangePartition)
 	case *messages.Command_AcceptLoss_:
 		s.acceptLoss()
 	case *messages.Command_EditCatalog_:

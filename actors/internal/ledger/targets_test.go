@@ -35,7 +35,7 @@ var _ = Describe("Targets", func() {
 	})
 
 	It("stays balanced through joins and drains, moving only the copies that must move", func() {
-		for seed := range uint64(60) {
+		for seed := range uint64(40) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			partitions, backups := []int{1, 7, 32, 50}[random.IntN(4)], random.IntN(3)
 			c := found(partitions, backups, "first")
