@@ -109,8 +109,8 @@ func (g *generator) condition(s scope, height int) string {
 func (g *generator) subqueryCondition(s scope, k kind) string {
 	value, not := g.expression(s, k, 0), pick(g, "", "NOT ")
 	switch g.IntN(6) {
-	case 0, 1:
-		return fmt.Sprintf("(%sEXISTS (%s))", not, g.query(s.inner(), k))
+	case 0, 1: // SQLite ignores DISTINCT here even before an OFFSET, so there is none.
+		return fmt.Sprintf("(%sEXISTS (%s))", not, g.selection(s.inner(), []kind{k}))
 	case 2, 3:
 		return fmt.Sprintf("(%s %sIN (%s))", value, not, g.query(s.inner(), k))
 	case 4:

@@ -70,7 +70,6 @@ func (j *Hash) Produce(out flow.Consumer) error {
 		build = j.buildOnce
 	}
 	right, err := build(j.rightInput, 0)
-	defer right.Close()
 	switch {
 	case err != nil:
 		return err
@@ -100,11 +99,14 @@ func (j *Hash) build(right flow.Operator, depth int) (parts *flow.Parts, err err
 		defer j.clear()
 		return new(flow.Slicer).All(j.Step, j.table.rows, parts)
 	}))
-	switch {
-	case err != nil:
-		return parts, err
-	case parts != nil:
-		return parts, parts.Flush()
+	if parts != nil && err == nil {
+		if err = parts.Flush(); err == nil {
+			return parts, nil
+		}
+	}
+	if err != nil {
+		parts.Close()
+		return nil, err
 	}
 	j.table.keys.Seal()
 	for i, sieve := range j.sieves {

@@ -6,8 +6,9 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// joinParts splits the left rows as the right ones were split, and joins each pair of parts.
+// joinParts splits the left rows as the right ones were split, joins each pair of parts, and closes them.
 func (j *Hash) joinParts(leftRows flow.Operator, right *flow.Parts, depth int) error {
+	defer right.Close()
 	left := j.NewParts(j.leftKeys, depth)
 	defer left.Close()
 	if err := leftRows.Produce(left); err != nil {
@@ -40,7 +41,6 @@ func (j *Hash) joinParts(leftRows flow.Operator, right *flow.Parts, depth int) e
 
 func (j *Hash) joinPart(left, right flow.Operator, depth int) error {
 	parts, err := j.build(right, depth)
-	defer parts.Close()
 	switch {
 	case err != nil:
 		return err
