@@ -18,8 +18,10 @@ const (
 
 // decision is a commit that some participants may not know of.
 type decision struct {
-	name    *messages.Transaction
-	version uint64
+	name         *messages.Transaction
+	version      uint64
+	participants []uint32
+	// waiting are those that have not confirmed to this primary.
 	waiting []uint32
 	age     int
 }
@@ -155,14 +157,12 @@ func (m *Machine) handleFinish(finish *messages.Finish) {
 }
 
 func (m *Machine) handleFinished(finished *messages.Finished) {
-	owner := ownerOf(finished.Transaction)
-	decided := m.decisions[owner]
-	if decided == nil {
+	decided := m.decisions[ownerOf(finished.Transaction)]
+	if decided == nil || len(decided.waiting) == 0 {
 		return
 	}
 	decided.waiting = slices.DeleteFunc(decided.waiting, func(participant uint32) bool { return participant == finished.Participant })
 	if len(decided.waiting) == 0 {
-		delete(m.decisions, owner)
 		m.forgotten = append(m.forgotten, decided.name)
 	}
 }

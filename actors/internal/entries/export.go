@@ -38,7 +38,7 @@ func (m *Machine) stateRecords() (records []*messages.Record) {
 	}
 	for _, owner := range sortedOwners(m.decisions) {
 		decided := m.decisions[owner]
-		records = append(records, &messages.Record{Ended: decided.name, Version: decided.version, Participants: decided.waiting})
+		records = append(records, &messages.Record{Ended: decided.name, Version: decided.version, Participants: decided.participants})
 	}
 	for _, owner := range sortedOwners(m.prepared) {
 		records = append(records, &messages.Record{Prepared: m.prepared[owner]})

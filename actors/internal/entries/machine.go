@@ -1,6 +1,7 @@
 package entries
 
 import (
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -107,6 +108,9 @@ func (m *Machine) Lead() {
 	m.leadership = &leadership{ledSince: m.clock.Next(), workspaces: map[clock.Owner]*workspace{}}
 	for _, owner := range sortedOwners(m.prepared) {
 		m.recoverPrepared(m.prepared[owner])
+	}
+	for _, decided := range m.decisions {
+		decided.waiting = slices.Clone(decided.participants)
 	}
 	m.restartUniqueBuilds()
 }

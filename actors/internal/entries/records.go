@@ -145,7 +145,9 @@ func (m *Machine) applyEnd(record *messages.Record) []byte {
 	owner := ownerOf(record.Ended)
 	m.receipts.end(record.Ended, record.Version)
 	if len(record.Participants) > 0 {
-		m.decisions[owner] = &decision{name: record.Ended, version: record.Version, waiting: slices.Clone(record.Participants)}
+		m.decisions[owner] = &decision{
+			name: record.Ended, version: record.Version, participants: record.Participants, waiting: slices.Clone(record.Participants),
+		}
 	}
 	if prepared := m.prepared[owner]; prepared != nil {
 		delete(m.prepared, owner)
