@@ -70,6 +70,8 @@ var _ = Describe("Statements on three nodes", Ordered, ContinueOnFailure, func()
 				Expect(w.rows("SELECT COUNT(*) FROM digit WHERE d < ?", id)).To(Equal([]string{fmt.Sprintf("(%d)", min(id, 10))}))
 			}
 			Expect(w.rows("SELECT twin FROM pebble WHERE id = ?", -1)).To(BeEmpty())
+			w.run("CREATE TABLE void (id INT PRIMARY KEY)")
+			Expect(w.rows("SELECT * FROM void WHERE id = 'abc'")).Error().To(MatchError(schema.CodeBadValue))
 			Expect(w.rows("SELECT twin / (id - 5) FROM pebble WHERE id = ?", 6)).To(HaveLen(1))
 			Expect(w.rows("SELECT twin / (id - 5) FROM pebble WHERE id = ?", 5)).Error().To(MatchError(schema.CodeDivisionByZero))
 		})

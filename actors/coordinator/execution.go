@@ -133,13 +133,19 @@ func (e *execution) start(number int) {
 	}
 	fragments, readers := e.service.config.Fragments, e.readers(number)
 	e.reducer.Expect(number, len(e.sites[number]))
+	var local *messages.StartStage
 	for _, site := range e.sites[number] {
 		start := &messages.StartStage{Query: e.id, Stage: uint32(number), Partitions: site.Partitions, Readers: readers}
-		if e.plan.Stages[number].Site == messages.Stage_SITE_REDUCER {
-			fragments.StartInReducer(start, e.reducer)
+		if site.Address == e.service.address() {
+			local = start // It comes last, so that the other nodes work meanwhile.
 		} else {
 			fragments.Send(site.Address, start)
 		}
+	}
+	if e.plan.Stages[number].Site == messages.Stage_SITE_REDUCER {
+		fragments.Start(local, e.reducer)
+	} else if local != nil {
+		fragments.Start(local, nil)
 	}
 }
 

@@ -147,8 +147,10 @@ func (s *Service) checkRoom(bytes int) error {
 }
 
 // read runs the plan on the transaction's snapshot.
-func (j *job) read(tx *transaction.Tx, consume func(*schema.Batch) error) error {
-	j.partitions = j.plan.partitions(&j.env, j.service.handyPartition)
+func (j *job) read(tx *transaction.Tx, consume func(*schema.Batch) error) (err error) {
+	if j.partitions, err = j.plan.partitions(&j.env, j.service.handyPartition); err != nil {
+		return err
+	}
 	if !j.plan.ReadsTables() {
 		return j.execute(nil, consume)
 	}

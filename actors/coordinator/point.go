@@ -85,16 +85,9 @@ func (c *call) tryPoint() bool {
 		return false
 	}
 	point := &fragment.Point{Plan: plan.Plan, Env: c.environment(plan.literals), MostRows: c.pageRows()}
-	switch plan.point.kind {
-	case pickedPoint:
-		point.Partition = plan.pick(plan.picks[0][0], &point.Env)
-	case replicatedPoint:
-		point.Partition = plan.Partitions
-	default:
-		if !c.service.config.Fragments.ComputeRows(point) {
-			plan.point.declines.Add(1)
-			return false
-		}
+	if !c.service.aim(point, plan.prepared) {
+		plan.point.declines.Add(1)
+		return false
 	}
 	primary := placement.Map().Primary(point.Partition)
 	if primary == nil {
@@ -103,6 +96,21 @@ func (c *call) tryPoint() bool {
 	point.Done = func(done *messages.PointDone) { c.finishPoint(plan.prepared, done) }
 	c.service.config.Fragments.RunPoint(primary.Address, point)
 	return true
+}
+
+// aim sets a point's partition, and reports whether it has one.
+func (s *Service) aim(point *fragment.Point, plan *prepared) bool {
+	switch plan.point.kind {
+	case pickedPoint:
+		partition, err := plan.pick(plan.picks[0][0], &point.Env)
+		point.Partition = partition
+		return err == nil
+	case replicatedPoint:
+		point.Partition = plan.Partitions
+		return true
+	default:
+		return s.config.Fragments.ComputeRows(point)
+	}
 }
 
 // finishPoint runs in the partition's actor or on a peer's connection, so it must not block.

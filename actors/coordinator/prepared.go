@@ -110,21 +110,24 @@ func (p *prepared) hasDrifted(ctx context.Context, statistics *statistics) bool 
 	return p.outdated.Load()
 }
 
-// pick is the partition that owns rows with these affinity values. One that cannot be computed counts as NULL.
-func (p *prepared) pick(values []expr.Expr, env *expr.Env) int {
+// pick is the partition that owns rows with these affinity values. One that cannot be computed counts as NULL,
+// since no row may ever ask for it, but an argument that is no value of the column's type is always a mistake.
+func (p *prepared) pick(values []expr.Expr, env *expr.Env) (int, error) {
 	var hash uint64
 	for _, e := range values {
 		value, err := expr.Evaluate(e, env)
-		if err != nil {
+		if schema.CodeOf(err) == schema.CodeBadValue {
+			return 0, err
+		} else if err != nil {
 			value = schema.Value{}
 		}
 		hash = schema.CombineHashes(hash, value.Hash())
 	}
-	return schema.PartitionOfHash(hash, p.Partitions)
+	return schema.PartitionOfHash(hash, p.Partitions), nil
 }
 
 // partitions lists, for each stage, those that it runs on.
-func (p *prepared) partitions(env *expr.Env, handy func() int) [][]uint32 {
+func (p *prepared) partitions(env *expr.Env, handy func() int) ([][]uint32, error) {
 	lists := make([][]uint32, len(p.Stages))
 	for number, stage := range p.Stages {
 		var list []uint32
@@ -133,7 +136,11 @@ func (p *prepared) partitions(env *expr.Env, handy func() int) [][]uint32 {
 			list = allPartitions(p.Partitions)
 		case messages.Stage_SITE_PICKED_PARTITIONS:
 			for _, values := range p.picks[number] {
-				list = append(list, uint32(p.pick(values, env)))
+				partition, err := p.pick(values, env)
+				if err != nil {
+					return nil, err
+				}
+				list = append(list, uint32(partition))
 			}
 			slices.Sort(list)
 			list = slices.Compact(list)
@@ -142,5 +149,5 @@ func (p *prepared) partitions(env *expr.Env, handy func() int) [][]uint32 {
 		}
 		lists[number] = list
 	}
-	return lists
+	return lists, nil
 }

@@ -91,10 +91,13 @@ func (n *Node) Open(address string, open *messages.OpenQuery, plan *Plan, reduce
 	}, reducer)
 }
 
-// StartInReducer runs a stage of an open query in its reducer, which is on this node.
-func (n *Node) StartInReducer(start *messages.StartStage, reducer Reducer) {
+// Start starts a stage of a query that is open on this node: in the reducer, unless that is nil.
+// It may do up to a morsel of the work itself.
+func (n *Node) Start(start *messages.StartStage, reducer Reducer) {
 	if q := n.query(start.Query); q != nil {
-		q.start(start, reducer)
+		if s := q.add(start, reducer); s != nil {
+			s.start()
+		}
 	}
 }
 

@@ -67,7 +67,9 @@ func Arguments(env *expr.Env) *messages.Arguments {
 func (q *query) receive(message any) {
 	switch m := message.(type) {
 	case *messages.StartStage:
-		q.start(m, nil)
+		if s := q.add(m, nil); s != nil {
+			go s.start() // It may compute for a morsel, which a connection's reader must not.
+		}
 	case *messages.StopStage:
 		if s := q.stage(m.Stage); s != nil {
 			s.stop()
@@ -84,11 +86,11 @@ func (q *query) receive(message any) {
 	}
 }
 
-// start runs a stage in the reducer if there is one, and otherwise on the partitions named.
-func (q *query) start(start *messages.StartStage, reducer Reducer) {
+// add makes ready a stage that runs in the reducer if there is one, and otherwise on the partitions named.
+func (q *query) add(start *messages.StartStage, reducer Reducer) *stage {
 	if int(start.Stage) >= len(q.stages) {
 		q.fail(schema.Errorf(schema.CodeProtocol, "the plan has no stage %d", start.Stage))
-		return
+		return nil
 	}
 	for _, site := range start.Readers {
 		q.meet(site.Address)
@@ -97,9 +99,7 @@ func (q *query) start(start *messages.StartStage, reducer Reducer) {
 	q.mutex.Lock()
 	q.stages[start.Stage] = s
 	q.mutex.Unlock()
-	for i := range s.runs {
-		s.runs[i].submit()
-	}
+	return s
 }
 
 func (q *query) stage(number uint32) *stage {

@@ -40,7 +40,7 @@ type run struct {
 }
 
 // Brief implements Task.
-func (r *run) Brief() bool { return false }
+func (r *run) Brief() bool { return !r.opened && r.stage.isOnTrial() }
 
 // Run implements Task.
 func (r *run) Run(partition Partition) {
@@ -118,8 +118,14 @@ func (r *run) compute() {
 func (r *run) runMorsel() (finished bool) {
 	start := time.Now()
 	r.morselEnd, r.waiting = start.Add(morsel), false
+	onTrial := r.stage.isOnTrial()
+	if onTrial {
+		r.morselEnd = start.Add(trialMorsel)
+	}
 	r.snapshot.lock()
-	finished = r.coroutine.resume()
+	if finished = r.coroutine.resume(); onTrial && !finished {
+		r.stage.outgrewTrial.Store(true)
+	}
 	r.snapshot.unlock()
 	r.stage.spent.Add(int64(time.Since(start)))
 	r.endTurn()

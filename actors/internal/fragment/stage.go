@@ -29,6 +29,8 @@ type stage struct {
 	// inFlight is the bytes sent for which no credit has come back.
 	inFlight atomic.Int64
 	stopped  atomic.Bool
+	// outgrewTrial says that some run did not end in its first morsel.
+	outgrewTrial atomic.Bool
 
 	mutex      sync.Mutex
 	freeSeats  int
@@ -54,8 +56,18 @@ func newStage(q *query, start *messages.StartStage, reducer Reducer) *stage {
 	return s
 }
 
+func (s *stage) start() {
+	for i := range s.runs {
+		s.runs[i].submit()
+	}
+}
+
 // isLong reports that the stage has had its free morsel, and must now take turns with other queries.
 func (s *stage) isLong() bool { return s.spent.Load() > int64(morsel) }
+
+// isOnTrial reports that the runs have all been tiny so far. Such runs, of which an index
+// look-up has many, are done one after another by whoever starts them, with no hand-offs.
+func (s *stage) isOnTrial() bool { return !s.outgrewTrial.Load() && !s.isLong() }
 
 // seat reports whether a run may compute. If not, it is woken when it may.
 func (s *stage) seat(r *run) bool {

@@ -10,6 +10,9 @@ const (
 	// morsel is how long a fragment runs before it returns to its mailbox.
 	morsel = 200 * time.Microsecond
 
+	// trialMorsel is the same for a fragment that runs on the goroutine that started it.
+	trialMorsel = 20 * time.Microsecond
+
 	// keyTrafficMemory is how long after a key request a core stays free.
 	keyTrafficMemory = 50 * time.Millisecond
 )
