@@ -565,6 +565,51 @@ func (x *TableCommand) GetWhere() string {
 	return ""
 }
 
+// Heading describes the columns of a result.
+type Heading struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Columns       []*ResultColumn        `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Heading) Reset() {
+	*x = Heading{}
+	mi := &file_client_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Heading) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Heading) ProtoMessage() {}
+
+func (x *Heading) ProtoReflect() protoreflect.Message {
+	mi := &file_client_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Heading.ProtoReflect.Descriptor instead.
+func (*Heading) Descriptor() ([]byte, []int) {
+	return file_client_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Heading) GetColumns() []*ResultColumn {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
 type ResultColumn struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -576,7 +621,7 @@ type ResultColumn struct {
 
 func (x *ResultColumn) Reset() {
 	*x = ResultColumn{}
-	mi := &file_client_proto_msgTypes[4]
+	mi := &file_client_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -588,7 +633,7 @@ func (x *ResultColumn) String() string {
 func (*ResultColumn) ProtoMessage() {}
 
 func (x *ResultColumn) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[4]
+	mi := &file_client_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -601,7 +646,7 @@ func (x *ResultColumn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultColumn.ProtoReflect.Descriptor instead.
 func (*ResultColumn) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{4}
+	return file_client_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ResultColumn) GetName() string {
@@ -630,8 +675,8 @@ type Page struct {
 	Id    uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Ends the statement.
 	Error *Error `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
-	// On the first page of a statement that returns rows.
-	Columns []*ResultColumn `protobuf:"bytes,3,rep,name=columns,proto3" json:"columns,omitempty"`
+	// On the first page of a statement that returns rows: an encoded Heading, which most callers never need to decode.
+	Heading []byte `protobuf:"bytes,3,opt,name=heading,proto3" json:"heading,omitempty"`
 	// A packed schema.Batch; may be empty.
 	Batch []byte `protobuf:"bytes,4,opt,name=batch,proto3" json:"batch,omitempty"`
 	// The statement is over, and holds nothing on any node.
@@ -647,7 +692,7 @@ type Page struct {
 
 func (x *Page) Reset() {
 	*x = Page{}
-	mi := &file_client_proto_msgTypes[5]
+	mi := &file_client_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +704,7 @@ func (x *Page) String() string {
 func (*Page) ProtoMessage() {}
 
 func (x *Page) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[5]
+	mi := &file_client_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +717,7 @@ func (x *Page) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Page.ProtoReflect.Descriptor instead.
 func (*Page) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{5}
+	return file_client_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Page) GetId() uint64 {
@@ -689,9 +734,9 @@ func (x *Page) GetError() *Error {
 	return nil
 }
 
-func (x *Page) GetColumns() []*ResultColumn {
+func (x *Page) GetHeading() []byte {
 	if x != nil {
-		return x.Columns
+		return x.Heading
 	}
 	return nil
 }
@@ -734,7 +779,7 @@ type NextPage struct {
 
 func (x *NextPage) Reset() {
 	*x = NextPage{}
-	mi := &file_client_proto_msgTypes[6]
+	mi := &file_client_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -746,7 +791,7 @@ func (x *NextPage) String() string {
 func (*NextPage) ProtoMessage() {}
 
 func (x *NextPage) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[6]
+	mi := &file_client_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -759,7 +804,7 @@ func (x *NextPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NextPage.ProtoReflect.Descriptor instead.
 func (*NextPage) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{6}
+	return file_client_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *NextPage) GetId() uint64 {
@@ -779,7 +824,7 @@ type CancelQuery struct {
 
 func (x *CancelQuery) Reset() {
 	*x = CancelQuery{}
-	mi := &file_client_proto_msgTypes[7]
+	mi := &file_client_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -791,7 +836,7 @@ func (x *CancelQuery) String() string {
 func (*CancelQuery) ProtoMessage() {}
 
 func (x *CancelQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[7]
+	mi := &file_client_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -804,7 +849,7 @@ func (x *CancelQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelQuery.ProtoReflect.Descriptor instead.
 func (*CancelQuery) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{7}
+	return file_client_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CancelQuery) GetId() uint64 {
@@ -824,7 +869,7 @@ type CloseSession struct {
 
 func (x *CloseSession) Reset() {
 	*x = CloseSession{}
-	mi := &file_client_proto_msgTypes[8]
+	mi := &file_client_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -836,7 +881,7 @@ func (x *CloseSession) String() string {
 func (*CloseSession) ProtoMessage() {}
 
 func (x *CloseSession) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[8]
+	mi := &file_client_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -849,7 +894,7 @@ func (x *CloseSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseSession.ProtoReflect.Descriptor instead.
 func (*CloseSession) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{8}
+	return file_client_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CloseSession) GetSession() uint64 {
@@ -876,7 +921,7 @@ type OpenCacheRequest struct {
 
 func (x *OpenCacheRequest) Reset() {
 	*x = OpenCacheRequest{}
-	mi := &file_client_proto_msgTypes[9]
+	mi := &file_client_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -888,7 +933,7 @@ func (x *OpenCacheRequest) String() string {
 func (*OpenCacheRequest) ProtoMessage() {}
 
 func (x *OpenCacheRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[9]
+	mi := &file_client_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -901,7 +946,7 @@ func (x *OpenCacheRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCacheRequest.ProtoReflect.Descriptor instead.
 func (*OpenCacheRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{9}
+	return file_client_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *OpenCacheRequest) GetId() uint64 {
@@ -951,7 +996,7 @@ type OpenCacheReply struct {
 
 func (x *OpenCacheReply) Reset() {
 	*x = OpenCacheReply{}
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_client_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -963,7 +1008,7 @@ func (x *OpenCacheReply) String() string {
 func (*OpenCacheReply) ProtoMessage() {}
 
 func (x *OpenCacheReply) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_client_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -976,7 +1021,7 @@ func (x *OpenCacheReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCacheReply.ProtoReflect.Descriptor instead.
 func (*OpenCacheReply) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{10}
+	return file_client_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *OpenCacheReply) GetId() uint64 {
@@ -1012,7 +1057,7 @@ type CatalogRequest struct {
 
 func (x *CatalogRequest) Reset() {
 	*x = CatalogRequest{}
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1024,7 +1069,7 @@ func (x *CatalogRequest) String() string {
 func (*CatalogRequest) ProtoMessage() {}
 
 func (x *CatalogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_client_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1037,7 +1082,7 @@ func (x *CatalogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogRequest.ProtoReflect.Descriptor instead.
 func (*CatalogRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{11}
+	return file_client_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CatalogRequest) GetId() uint64 {
@@ -1066,7 +1111,7 @@ type CatalogReply struct {
 
 func (x *CatalogReply) Reset() {
 	*x = CatalogReply{}
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1078,7 +1123,7 @@ func (x *CatalogReply) String() string {
 func (*CatalogReply) ProtoMessage() {}
 
 func (x *CatalogReply) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_client_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1091,7 +1136,7 @@ func (x *CatalogReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogReply.ProtoReflect.Descriptor instead.
 func (*CatalogReply) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{12}
+	return file_client_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CatalogReply) GetId() uint64 {
@@ -1124,7 +1169,7 @@ type MapRequest struct {
 
 func (x *MapRequest) Reset() {
 	*x = MapRequest{}
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1136,7 +1181,7 @@ func (x *MapRequest) String() string {
 func (*MapRequest) ProtoMessage() {}
 
 func (x *MapRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_client_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1149,7 +1194,7 @@ func (x *MapRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapRequest.ProtoReflect.Descriptor instead.
 func (*MapRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{13}
+	return file_client_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *MapRequest) GetId() uint64 {
@@ -1171,7 +1216,7 @@ type MapReply struct {
 
 func (x *MapReply) Reset() {
 	*x = MapReply{}
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_client_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1183,7 +1228,7 @@ func (x *MapReply) String() string {
 func (*MapReply) ProtoMessage() {}
 
 func (x *MapReply) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_client_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1196,7 +1241,7 @@ func (x *MapReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapReply.ProtoReflect.Descriptor instead.
 func (*MapReply) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{14}
+	return file_client_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *MapReply) GetId() uint64 {
@@ -1281,15 +1326,17 @@ const file_client_proto_rawDesc = "" +
 	"\x04SCAN\x10\x00\x12\b\n" +
 	"\x04SIZE\x10\x01\x12\t\n" +
 	"\x05CLEAR\x10\x02\x12\v\n" +
-	"\aDESTROY\x10\x03\"_\n" +
+	"\aDESTROY\x10\x03\"9\n" +
+	"\aHeading\x12.\n" +
+	"\acolumns\x18\x01 \x03(\v2\x14.troupe.ResultColumnR\acolumns\"_\n" +
 	"\fResultColumn\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\x04type\x18\x02 \x01(\v2\f.troupe.TypeR\x04type\x12\x19\n" +
-	"\bnot_null\x18\x03 \x01(\bR\anotNull\"\xe9\x01\n" +
+	"\bnot_null\x18\x03 \x01(\bR\anotNull\"\xd3\x01\n" +
 	"\x04Page\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12#\n" +
-	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12.\n" +
-	"\acolumns\x18\x03 \x03(\v2\x14.troupe.ResultColumnR\acolumns\x12\x14\n" +
+	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x18\n" +
+	"\aheading\x18\x03 \x01(\fR\aheading\x12\x14\n" +
 	"\x05batch\x18\x04 \x01(\fR\x05batch\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\x12#\n" +
 	"\rrows_affected\x18\x06 \x01(\x04R\frowsAffected\x12-\n" +
@@ -1339,7 +1386,7 @@ func file_client_proto_rawDescGZIP() []byte {
 }
 
 var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_client_proto_goTypes = []any{
 	(KeyRequest_Operation)(0), // 0: troupe.KeyRequest.Operation
 	(TableCommand_Action)(0),  // 1: troupe.TableCommand.Action
@@ -1347,33 +1394,34 @@ var file_client_proto_goTypes = []any{
 	(*KeyReply)(nil),          // 3: troupe.KeyReply
 	(*QueryRequest)(nil),      // 4: troupe.QueryRequest
 	(*TableCommand)(nil),      // 5: troupe.TableCommand
-	(*ResultColumn)(nil),      // 6: troupe.ResultColumn
-	(*Page)(nil),              // 7: troupe.Page
-	(*NextPage)(nil),          // 8: troupe.NextPage
-	(*CancelQuery)(nil),       // 9: troupe.CancelQuery
-	(*CloseSession)(nil),      // 10: troupe.CloseSession
-	(*OpenCacheRequest)(nil),  // 11: troupe.OpenCacheRequest
-	(*OpenCacheReply)(nil),    // 12: troupe.OpenCacheReply
-	(*CatalogRequest)(nil),    // 13: troupe.CatalogRequest
-	(*CatalogReply)(nil),      // 14: troupe.CatalogReply
-	(*MapRequest)(nil),        // 15: troupe.MapRequest
-	(*MapReply)(nil),          // 16: troupe.MapReply
-	(*Error)(nil),             // 17: troupe.Error
-	(*Type)(nil),              // 18: troupe.Type
-	(*ClusterMap)(nil),        // 19: troupe.ClusterMap
+	(*Heading)(nil),           // 6: troupe.Heading
+	(*ResultColumn)(nil),      // 7: troupe.ResultColumn
+	(*Page)(nil),              // 8: troupe.Page
+	(*NextPage)(nil),          // 9: troupe.NextPage
+	(*CancelQuery)(nil),       // 10: troupe.CancelQuery
+	(*CloseSession)(nil),      // 11: troupe.CloseSession
+	(*OpenCacheRequest)(nil),  // 12: troupe.OpenCacheRequest
+	(*OpenCacheReply)(nil),    // 13: troupe.OpenCacheReply
+	(*CatalogRequest)(nil),    // 14: troupe.CatalogRequest
+	(*CatalogReply)(nil),      // 15: troupe.CatalogReply
+	(*MapRequest)(nil),        // 16: troupe.MapRequest
+	(*MapReply)(nil),          // 17: troupe.MapReply
+	(*Error)(nil),             // 18: troupe.Error
+	(*Type)(nil),              // 19: troupe.Type
+	(*ClusterMap)(nil),        // 20: troupe.ClusterMap
 }
 var file_client_proto_depIdxs = []int32{
 	0,  // 0: troupe.KeyRequest.operation:type_name -> troupe.KeyRequest.Operation
-	17, // 1: troupe.KeyReply.error:type_name -> troupe.Error
+	18, // 1: troupe.KeyReply.error:type_name -> troupe.Error
 	5,  // 2: troupe.QueryRequest.command:type_name -> troupe.TableCommand
 	1,  // 3: troupe.TableCommand.action:type_name -> troupe.TableCommand.Action
-	18, // 4: troupe.ResultColumn.type:type_name -> troupe.Type
-	17, // 5: troupe.Page.error:type_name -> troupe.Error
-	6,  // 6: troupe.Page.columns:type_name -> troupe.ResultColumn
-	17, // 7: troupe.OpenCacheReply.error:type_name -> troupe.Error
-	17, // 8: troupe.CatalogReply.error:type_name -> troupe.Error
-	17, // 9: troupe.MapReply.error:type_name -> troupe.Error
-	19, // 10: troupe.MapReply.map:type_name -> troupe.ClusterMap
+	7,  // 4: troupe.Heading.columns:type_name -> troupe.ResultColumn
+	19, // 5: troupe.ResultColumn.type:type_name -> troupe.Type
+	18, // 6: troupe.Page.error:type_name -> troupe.Error
+	18, // 7: troupe.OpenCacheReply.error:type_name -> troupe.Error
+	18, // 8: troupe.CatalogReply.error:type_name -> troupe.Error
+	18, // 9: troupe.MapReply.error:type_name -> troupe.Error
+	20, // 10: troupe.MapReply.map:type_name -> troupe.ClusterMap
 	11, // [11:11] is the sub-list for method output_type
 	11, // [11:11] is the sub-list for method input_type
 	11, // [11:11] is the sub-list for extension type_name
@@ -1394,7 +1442,7 @@ func file_client_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -28,8 +28,10 @@ func (b *Batch) Unpack(src []byte) (rest []byte, err error) {
 	d := decoder{rest: src}
 	b.Len = int(d.uvarint(math.MaxInt32))
 	columns := int(d.uvarint(min(uint64(len(d.rest)), math.MaxUint16)))
-	for len(b.Columns) < columns {
-		b.Columns = append(b.Columns, &Vector{})
+	added := make([]Vector, max(columns-len(b.Columns), 0))
+	b.Columns = slices.Grow(b.Columns, len(added))
+	for i := range added {
+		b.Columns = append(b.Columns, &added[i])
 	}
 	b.Columns = b.Columns[:columns]
 	for _, column := range b.Columns {

@@ -12,6 +12,9 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
+// usualArguments is how many arguments are decoded before their list must grow.
+const usualArguments = 8
+
 // call is a client's request, decoded, with its session's settings filled in.
 type call struct {
 	connection *Connection
@@ -32,7 +35,7 @@ type call struct {
 }
 
 func newCall(c *Connection, session *session, request *messages.QueryRequest, client *actor.PID) (*call, error) {
-	arguments, err := schema.ReadValues(nil, request.Parameters)
+	arguments, err := schema.ReadValues(make([]schema.Value, 0, min(len(request.Parameters)/2, usualArguments)), request.Parameters)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/troupe-db/troupe/actors/transaction"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/sql"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -29,7 +30,7 @@ func (s *statement) newJob(plan instance) *job {
 }
 
 func (s *statement) runPlan(plan instance) error {
-	s.pages.restart(plan.columns)
+	s.pages.restart(plan.heading)
 	s.routing = plan.point.routing
 	j := s.newJob(plan)
 	switch {
@@ -64,7 +65,7 @@ func (s *statement) explain(plan instance, analyze bool) error {
 		batch.AppendRow(schema.Row{schema.StringValue(line)})
 	}
 	s.affected = 0
-	s.pages.restart([]*messages.ResultColumn{{Name: "PLAN", Type: messages.FromType(text), NotNull: true}})
+	s.pages.restart(headingOf(sql.Column{Name: "PLAN", Type: text}))
 	return s.pages.add(s.ctx, batch)
 }
 

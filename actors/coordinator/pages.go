@@ -2,11 +2,15 @@ package coordinator
 
 import (
 	"context"
+	"strings"
 	"sync/atomic"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/troupe-db/troupe/actors/internal/fragment"
 	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/sql"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -19,7 +23,7 @@ type pager struct {
 	call *call
 	// beforeWaiting is called whenever the client, and not the cluster, is about to be waited for.
 	beforeWaiting func()
-	columns       []*messages.ResultColumn
+	heading       []byte
 	// started says that the client has had a page, so that the statement cannot start again.
 	started bool
 
@@ -47,9 +51,19 @@ func (p *pager) demand() {
 	}
 }
 
+func headingOf(columns ...sql.Column) []byte {
+	heading := &messages.Heading{}
+	for _, column := range columns {
+		name := strings.ToValidUTF8(column.Name, "?")
+		heading.Columns = append(heading.Columns, &messages.ResultColumn{Name: name, Type: messages.FromType(column.Type)})
+	}
+	encoded, _ := proto.Marshal(heading) // It fails only for text that is not UTF-8.
+	return encoded
+}
+
 // restart forgets the rows of an attempt that failed before its first page.
-func (p *pager) restart(columns []*messages.ResultColumn) {
-	p.columns, p.page, p.size = columns, nil, 0
+func (p *pager) restart(heading []byte) {
+	p.heading, p.page, p.size = heading, nil, 0
 }
 
 func (p *pager) add(ctx context.Context, batch *schema.Batch) error {
@@ -103,7 +117,7 @@ func (p *pager) complete(page *messages.Page) error {
 		return schema.Errorf(schema.CodeLimit, "a row of a result may take at most %d bytes", schema.MaxResultRowBytes)
 	}
 	if !p.started {
-		p.started, page.Columns = true, p.columns
+		p.started, page.Heading = true, p.heading
 	}
 	if p.page != nil && p.page.Len > 0 {
 		page.Batch, p.size = fragment.Pack(p.page), 0

@@ -130,7 +130,7 @@ func (c *call) finishPoint(plan *prepared, done *messages.PointDone) {
 	if plan.Write != nil || c.request.DiscardRows {
 		page.RowsAffected = done.Rows
 	} else {
-		page.Columns, page.Batch = plan.columns, done.Batch
+		page.Heading, page.Batch = plan.heading, done.Batch
 	}
 	c.connection.reply(c.client, page)
 }

@@ -24,8 +24,8 @@ const (
 type prepared struct {
 	*fragment.Plan
 	result *planner.Result
-	// columns is nil for a write.
-	columns   []*messages.ResultColumn
+	// heading is nil for a write.
+	heading   []byte
 	forUpdate bool
 	truncate  bool
 	// picks holds, for each stage, the affinity values of each partition that it picks.
@@ -74,10 +74,7 @@ func (p *prepared) describe(bound sql.Statement) (*logical.Query, *messages.Writ
 		return write.Plan, &messages.Write{Kind: writeKinds[write.Kind], Table: uint32(write.Table.ID)}
 	}
 	query := bound.(*sql.Query)
-	p.forUpdate = query.ForUpdate
-	for _, column := range query.Columns {
-		p.columns = append(p.columns, &messages.ResultColumn{Name: column.Name, Type: messages.FromType(column.Type)})
-	}
+	p.forUpdate, p.heading = query.ForUpdate, headingOf(query.Columns...)
 	return query.Plan, nil
 }
 

@@ -3,6 +3,8 @@ package client
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/remote/client/internal/mapping"
 	"github.com/troupe-db/troupe/schema"
@@ -24,7 +26,7 @@ type Rows struct {
 	unwatch func() bool
 	err     error
 
-	columns  []*messages.ResultColumn
+	heading  []byte
 	routing  []uint32
 	affected int64
 
@@ -36,8 +38,12 @@ type Rows struct {
 
 // Columns describes the result; it is empty for a statement that has none.
 func (r *Rows) Columns() []Column {
-	columns := make([]Column, len(r.columns))
-	for i, column := range r.columns {
+	var heading messages.Heading
+	if proto.Unmarshal(r.heading, &heading) != nil {
+		return nil
+	}
+	columns := make([]Column, len(heading.Columns))
+	for i, column := range heading.Columns {
 		columns[i] = Column{Name: column.Name, Type: column.Type.Type(), NotNull: column.NotNull}
 	}
 	return columns
@@ -70,20 +76,27 @@ func (r *Rows) Scan(targets ...any) error {
 	switch {
 	case r.next == 0:
 		return schema.Errorf(ErrNoRows, "there is no current row; call Next first")
-	case len(targets) != len(r.columns):
-		return schema.Errorf(ErrTypeMismatch, "the row has %d columns, but Scan got %d targets", len(r.columns), len(targets))
+	case len(targets) != len(r.batch.Columns):
+		return schema.Errorf(ErrTypeMismatch, "the row has %d columns, but Scan got %d targets", len(r.batch.Columns), len(targets))
 	}
 	for i, target := range targets {
 		if err := mapping.Scan(r.batch.Columns[i].Value(r.next-1), target); err != nil {
-			return schema.Within(err, "column %s", r.columns[i].Name)
+			return r.inColumn(i, err)
 		}
 	}
 	return nil
 }
 
+func (r *Rows) inColumn(i int, err error) error {
+	if columns := r.Columns(); i < len(columns) {
+		return schema.Within(err, "column %s", columns[i].Name)
+	}
+	return err
+}
+
 // Values returns the current row as plain Go values, of the types that Scan gives an *any.
 func (r *Rows) Values() []any {
-	values := make([]any, 0, len(r.columns))
+	values := make([]any, 0, len(r.batch.Columns))
 	for _, value := range r.Row() {
 		values = append(values, mapping.ToGo(value))
 	}
@@ -136,8 +149,8 @@ func (r *Rows) accept(page *messages.Page) {
 		r.end(page.Error.Err())
 		return
 	}
-	if r.columns == nil {
-		r.columns = page.Columns
+	if r.heading == nil {
+		r.heading = page.Heading
 	}
 	r.routing, r.affected = page.RoutingParameters, int64(page.RowsAffected)
 	if page.Last {
@@ -148,7 +161,7 @@ func (r *Rows) accept(page *messages.Page) {
 	if len(page.Batch) == 0 {
 		return
 	}
-	if _, err := r.batch.Unpack(page.Batch); err != nil || len(r.batch.Columns) != len(r.columns) {
+	if _, err := r.batch.Unpack(page.Batch); err != nil {
 		r.abandon(schema.Errorf(schema.CodeProtocol, "a page of the result is malformed"))
 	}
 }

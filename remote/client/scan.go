@@ -60,7 +60,7 @@ func (c *Cache[K, V]) yieldEntries(ctx context.Context, request *messages.QueryR
 		return err
 	}
 	defer rows.Close()
-	if len(rows.columns) != len(binding.Table.Columns) {
+	if len(rows.Columns()) != len(binding.Table.Columns) {
 		return schema.Errorf(schema.CodeSchemaChanged, "cache %s was altered while the scan began", c.table.name)
 	}
 	var entry Entry[K, V]

@@ -20,8 +20,9 @@ func Select[T any](ctx context.Context, from Querier, text string, args ...any) 
 		return nil, err
 	}
 	defer rows.Close()
-	names := make([]string, len(rows.columns))
-	for i, column := range rows.columns {
+	columns := rows.Columns()
+	names := make([]string, len(columns))
+	for i, column := range columns {
 		names[i] = column.Name
 	}
 	reader, err := mapping.NewRowReader(reflect.TypeFor[T](), names)

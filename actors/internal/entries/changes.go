@@ -129,6 +129,9 @@ func (c *Changes) Bytes() int { return c.list.bytes }
 // List returns the changes in chunks, each for one partition.
 func (c *Changes) List() []*messages.Change { return c.list.changes }
 
+// firstChunkBytes lets a typical row be packed without growing its chunk.
+const firstChunkBytes = 128
+
 // changeList packs rows into chunks of a size fit for messages.
 type changeList struct {
 	partitions int
@@ -162,6 +165,7 @@ func (l *changeList) open(table *schema.Table, kind messages.Change_Kind, partit
 	change := l.filling[key]
 	if change == nil || len(change.Rows) >= schema.ChangeChunkBytes {
 		change = &messages.Change{Kind: kind, Table: uint32(table.ID), TableVersion: table.Version, Partition: uint32(partition)}
+		change.Rows = make([]byte, 0, firstChunkBytes)
 		if l.filling == nil {
 			l.filling = map[chunkKey]*messages.Change{}
 		}

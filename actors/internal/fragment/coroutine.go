@@ -9,15 +9,18 @@ type coroutine struct {
 	next  func() (finished, alive bool)
 	stop  func()
 	yield func(finished bool) bool
-	work  func()
+	work  worker
 }
+
+// worker is the body of a coroutine.
+type worker interface{ compute() }
 
 func newCoroutine() *coroutine {
 	c := &coroutine{}
 	c.next, c.stop = iter.Pull(func(yield func(bool) bool) {
 		c.yield = yield
 		for {
-			c.work()
+			c.work.compute()
 			c.work = nil
 			if !yield(true) {
 				return
@@ -42,7 +45,7 @@ func (c *coroutine) pause() {
 // is dropped without being stopped leaks its goroutine.
 type coroutines chan *coroutine
 
-func (idle coroutines) start(work func()) *coroutine {
+func (idle coroutines) start(work worker) *coroutine {
 	var c *coroutine
 	select {
 	case c = <-idle:

@@ -68,7 +68,10 @@ func (n *Node) ComputeRows(point *Point) bool {
 	point.node = n
 	err := point.compute(&entries.Reader{}, func(batch *schema.Batch) error {
 		for i := range batch.Len {
-			row := batch.Row(i, make(schema.Row, 0, len(batch.Columns))).Clone()
+			row := batch.Row(i, make(schema.Row, 0, len(batch.Columns)))
+			for column, value := range row {
+				row[column] = value.Clone()
+			}
 			if len(point.computed) == 0 {
 				point.Partition = point.Plan.Target.Partition(row, point.Plan.Partitions)
 			}

@@ -93,7 +93,7 @@ func (r *run) begin() bool {
 	case !r.stage.seat(r):
 		r.park()
 	default:
-		r.coroutine = r.stage.query.node.coroutines.start(r.compute)
+		r.coroutine = r.stage.query.node.coroutines.start(r)
 	}
 	return r.coroutine != nil
 }

@@ -41,28 +41,23 @@ func (s *snapshot) open(r *run, partition Partition) {
 // openOwn also waits until all that the snapshot shows is safe. Later writes
 // are hidden from it, so the run's rows need not wait for anything again.
 func (s *snapshot) openOwn(r *run, partition Partition) {
-	granted := func(err error) {
-		s.own.err = err
-		s.awaited.Add(-1)
-		r.wake()
-	}
 	at := r.stage.query.snapshot
 	if machine := partition.Sealed(schema.Version(at.GetAt())); machine != nil && !at.Tracked {
 		reader, err := machine.Shared(at)
 		if s.own.reader = reader; err == nil {
 			reader.Keep()
 		}
-		granted(err)
+		s.answer(r, &s.own, err)
 		return
 	}
 	machine, err := partition.Entries()
 	if err != nil {
-		granted(err)
+		s.answer(r, &s.own, err)
 		return
 	}
 	machine.Read(at, r.stage.Partitioned, func(reader *entries.Reader, err error) {
 		if err != nil {
-			granted(err)
+			s.answer(r, &s.own, err)
 			return
 		}
 		reader.Keep()
@@ -71,7 +66,7 @@ func (s *snapshot) openOwn(r *run, partition Partition) {
 			if unsafe != nil {
 				unsafe = schema.Errorf(schema.CodeUnavailable, "partition %d cannot be read: %s", r.partition, schema.AsError(unsafe).Message)
 			}
-			granted(unsafe)
+			s.answer(r, &s.own, unsafe)
 		})
 	})
 }
@@ -80,16 +75,21 @@ func (s *snapshot) openReplicated(r *run) {
 	at, partitions := r.stage.query.snapshot, r.stage.query.node.config.Partitions
 	s.shared = partitions.ReplicatedLock()
 	partitions.AwaitReplicated(at.GetReplicatedEpoch(), at.GetReplicatedSequence(), func(machine *entries.Machine, err error) {
-		if s.replicated.err = err; err == nil {
+		if err == nil {
 			s.lock()
-			if s.replicated.reader, s.replicated.err = machine.Shared(at); s.replicated.err == nil {
+			if s.replicated.reader, err = machine.Shared(at); err == nil {
 				s.replicated.reader.Keep()
 			}
 			s.unlock()
 		}
-		s.awaited.Add(-1)
-		r.wake()
+		s.answer(r, &s.replicated, err)
 	})
+}
+
+func (s *snapshot) answer(r *run, asked *grant, err error) {
+	asked.err = err
+	s.awaited.Add(-1)
+	r.wake()
 }
 
 func (s *snapshot) isReady() bool { return s.awaited.Load() == 0 }

@@ -43,23 +43,27 @@ var _ = Describe("Turns on the cores", func() {
 	})
 })
 
+type workerFunc func()
+
+func (f workerFunc) compute() { f() }
+
 var _ = Describe("A coroutine", func() {
 	It("pauses where its work says, and is reused for the next work", func() {
 		idle := make(coroutines, 1)
 		DeferCleanup(idle.stopAll)
 		var steps []int
 		var first *coroutine
-		first = idle.start(func() {
+		first = idle.start(workerFunc(func() {
 			steps = append(steps, 1)
 			first.pause()
 			steps = append(steps, 2)
-		})
+		}))
 		Expect(first.resume()).To(BeFalse())
 		Expect(steps).To(Equal([]int{1}))
 		Expect(first.resume()).To(BeTrue())
 		idle.retire(first)
 
-		second := idle.start(func() { steps = append(steps, 3) })
+		second := idle.start(workerFunc(func() { steps = append(steps, 3) }))
 		Expect(second).To(BeIdenticalTo(first))
 		Expect(second.resume()).To(BeTrue())
 		Expect(steps).To(Equal([]int{1, 2, 3}))

@@ -35,7 +35,7 @@ func (w *Writer) WriteBatch(batch *schema.Batch) error {
 
 func (w *Writer) writeBatch(batch *schema.Batch, allow func(schema.Row) error) error {
 	for i := range batch.Len {
-		w.row = batch.Row(i, w.row)
+		w.row = batch.Row(i, schema.Sized(w.row, len(batch.Columns)))
 		if err := allow(w.row); err != nil {
 			return err
 		}
