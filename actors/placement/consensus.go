@@ -26,6 +26,9 @@ const (
 	keptSnapshots    = 2
 )
 
+// batchEntries lets a whole rebalance's changes share a write to disk.
+const batchEntries = 1024
+
 // consensus is a running Raft and what it stands on. A server's Raft address is its member
 // id: members move, and a new one at an old address must not be taken for its predecessor.
 type consensus struct {
@@ -53,6 +56,7 @@ func openConsensus(lifetime context.Context, config *Config, machine raft.FSM) (
 	settings.HeartbeatTimeout, settings.ElectionTimeout = config.beat()+time.Millisecond, config.beat()+time.Millisecond // See campaign.
 	settings.CommitTimeout = config.beat() / 2
 	settings.SnapshotInterval, settings.SnapshotThreshold, settings.TrailingLogs = snapshotInterval, snapshotEntries, snapshotEntries
+	settings.MaxAppendEntries = batchEntries
 	settings.BatchApplyCh, settings.ShutdownOnRemove = true, false
 
 	c := &consensus{stream: newRaftStream(lifetime, config), stores: stores}

@@ -13,7 +13,7 @@ import (
 // lease is this node's right to act as the primary that its map says it is.
 type lease struct {
 	grant  atomic.Pointer[grant]
-	wanted chan struct{} // asks for a renewal ahead of time
+	wanted bell // asks for a renewal ahead of time
 
 	mutex       sync.Mutex // orders grants with the surrender
 	surrendered bool
@@ -52,12 +52,7 @@ func (s *Service) Lease() (ceiling schema.Version, ok bool) {
 }
 
 // ExtendLease asks for a higher ceiling now, when a faster clock has pushed this one past it.
-func (s *Service) ExtendLease() {
-	select {
-	case s.lease.wanted <- struct{}{}:
-	default:
-	}
-}
+func (s *Service) ExtendLease() { s.lease.wanted.ring() }
 
 // keepRenewing holds the lease until the service ends, and ends it if the cluster refuses.
 func (s *Service) keepRenewing() {

@@ -17,19 +17,34 @@ import (
 // machine is the ledger as Raft's state machine.
 type machine struct{ service *Service }
 
-// Apply returns a *messages.Outcome.
-func (m machine) Apply(entry *raft.Log) any {
+var _ raft.BatchingFSM = machine{}
+
+func (m machine) Apply(entry *raft.Log) any { return m.ApplyBatch([]*raft.Log{entry})[0] }
+
+// ApplyBatch gives each command a *messages.Outcome. It publishes only the last state, since
+// every partition on the node looks at each one published.
+func (m machine) ApplyBatch(entries []*raft.Log) []any {
+	state, outcomes := m.service.state.Load(), make([]any, len(entries))
+	for i, entry := range entries {
+		if entry.Type == raft.LogCommand {
+			state, outcomes[i] = m.step(state, entry)
+		}
+	}
+	m.service.adopt(state)
+	return outcomes
+}
+
+func (m machine) step(state *ledger.State, entry *raft.Log) (*ledger.State, *messages.Outcome) {
 	command, intact := decodeEntry(entry.Data)
 	if !intact {
 		// To skip the entry would leave this node with a truth of its own.
 		m.service.end(damagedRaft(m.service.config.Identity, fmt.Errorf("entry %d is damaged", entry.Index)))
 	}
 	if m.service.Err() != nil {
-		return failure(errNoLeader)
+		return state, failure(errNoLeader)
 	}
-	state, err := m.service.state.Load().Apply(command)
-	m.service.adopt(state)
-	return &messages.Outcome{Error: messages.FromError(err), MapVersion: state.Map.Version, CatalogVersion: state.Catalog.Version}
+	state, err := state.Apply(command)
+	return state, &messages.Outcome{Error: messages.FromError(err), MapVersion: state.Map.Version, CatalogVersion: state.Catalog.Version}
 }
 
 // encodeEntry puts a checksum after a command, since Raft's file has none.

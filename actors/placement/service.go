@@ -24,6 +24,7 @@ type Service struct {
 	founder election
 	silence *silenceWatch
 	lease   lease
+	news    bell // rung when this node, as leader, has changed the map or the catalog
 
 	// state is as far as this node has applied the log, which may be a replay of the past.
 	state atomic.Pointer[ledger.State]
@@ -50,7 +51,8 @@ func New(config Config) *Service {
 			Durable: identity.durable(), Incarnation: identity.current().Incarnation,
 		},
 		silence: newSilenceWatch(),
-		lease:   lease{wanted: make(chan struct{}, 1)},
+		lease:   lease{wanted: newBell()},
+		news:    newBell(),
 		joined:  make(chan struct{}),
 		changed: make(chan struct{}),
 	}
@@ -72,6 +74,7 @@ func (s *Service) Open() (err error) {
 	}
 	s.tasks.Go(s.watchMembers)
 	s.tasks.Go(s.arrangeMembers)
+	s.tasks.Go(s.spreadNews)
 	return nil
 }
 

@@ -52,21 +52,48 @@ func (s *Service) receive(ctx actor.Context) {
 
 // commit logs and applies a command, if this node leads.
 func (s *Service) commit(command *messages.Command) *messages.Outcome {
+	before := s.state.Load()
+	if before.Superseded(command.GetChangePartition()) {
+		return &messages.Outcome{} // Primaries repeat themselves, and the log need not.
+	}
 	encoded, err := encodeEntry(command)
 	if err != nil {
 		return failure(err)
 	}
-	before := s.state.Load()
 	applied := s.raft.Apply(encoded, s.config.FailureTimeout)
 	if applied.Error() != nil {
 		return failure(errNoLeader)
 	}
 	outcome := applied.Response().(*messages.Outcome)
 	if outcome.MapVersion != before.Map.Version || outcome.CatalogVersion != before.Catalog.Version {
-		// Followers learn that an entry is committed only from the next one.
-		s.raft.Barrier(s.config.beat())
+		s.news.ring()
 	}
 	return outcome
+}
+
+// spreadNews follows each change with an empty entry, since followers learn that one entry is
+// committed only from the next.
+func (s *Service) spreadNews() {
+	for {
+		select {
+		case <-s.news:
+			_ = s.raft.Barrier(s.config.beat()).Error() // A new leader logs an entry of its own.
+		case <-s.Done():
+			return
+		}
+	}
+}
+
+// A bell wakes one goroutine, once for any number of rings that it has missed.
+type bell chan struct{}
+
+func newBell() bell { return make(bell, 1) }
+
+func (b bell) ring() {
+	select {
+	case b <- struct{}{}:
+	default:
+	}
 }
 
 // contact is the actor to send commands to: the leader's or, failing that, any member's.

@@ -2,9 +2,9 @@ package transaction
 
 import (
 	"math/rand/v2"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
-	"github.com/asynkron/protoactor-go/scheduler"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/actors/internal/clock"
@@ -38,9 +38,8 @@ type Manager struct {
 	config Config
 	self   *actor.PID
 	// driver belongs to the actor.
-	driver   *commit.Driver
-	stopTick scheduler.CancelFunc
-	stopped  chan struct{}
+	driver  *commit.Driver
+	stopped chan struct{}
 }
 
 // New starts the node's transaction actor.
@@ -51,8 +50,22 @@ func New(config Config) (*Manager, error) {
 	if m.self, err = config.System.Root.SpawnNamed(actor.PropsFromFunc(m.receive), Name); err != nil {
 		return nil, err
 	}
-	m.stopTick = scheduler.NewTimerScheduler(config.System.Root).SendRepeatedly(commit.TickInterval, commit.TickInterval, m.self, m.driver.Tick)
+	go m.tick()
 	return m, nil
+}
+
+// tick keeps the driver's time. Proto.Actor's own scheduler races when it is canceled.
+func (m *Manager) tick() {
+	ticker := time.NewTicker(commit.TickInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			m.config.System.Root.Send(m.self, m.driver.Tick)
+		case <-m.stopped:
+			return
+		}
+	}
 }
 
 // PID is the actor, which takes TxRequests that belong to no session.
@@ -60,7 +73,6 @@ func (m *Manager) PID() *actor.PID { return m.self }
 
 // Close stops the actor. The partitions finish or abort what it leaves open.
 func (m *Manager) Close() error {
-	m.stopTick()
 	defer close(m.stopped)
 	return m.config.System.Root.PoisonFuture(m.self).Wait()
 }

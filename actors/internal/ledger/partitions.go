@@ -83,6 +83,11 @@ func (s *State) acceptLoss() {
 	}
 }
 
+// Superseded reports a primary's request that can never apply any more.
+func (s *State) Superseded(change *messages.ChangePartition) bool {
+	return change != nil && int(change.Partition) < len(s.Map.Partitions) && change.Revision < s.Map.Partitions[change.Partition].Revision
+}
+
 // withChange does what a primary asks, if the placement is still the one it saw. A hand-over
 // to a member that is down changes only the revision.
 //
