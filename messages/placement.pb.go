@@ -506,20 +506,22 @@ func (x *LedgerSnapshot) GetCatalog() []byte {
 	return nil
 }
 
-// Join announces a start of a node. The first one founds the cluster.
+// Join announces a start of a node.
 type Command_Join struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Member    *Member                `protobuf:"bytes,1,opt,name=member,proto3" json:"member,omitempty"`
 	ClusterId string                 `protobuf:"bytes,2,opt,name=cluster_id,json=clusterId,proto3" json:"cluster_id,omitempty"`
 	// 0 for the default, or for whatever the cluster has.
 	Partitions uint32 `protobuf:"varint,3,opt,name=partitions,proto3" json:"partitions,omitempty"`
-	// These two count only in the first Join.
+	// These two count only in the founder's first Join.
 	Backups uint32 `protobuf:"varint,4,opt,name=backups,proto3" json:"backups,omitempty"`
 	Expect  uint32 `protobuf:"varint,5,opt,name=expect,proto3" json:"expect,omitempty"`
 	// Leases are safe only if all members time them alike.
 	FailureTimeoutNanos int64 `protobuf:"varint,6,opt,name=failure_timeout_nanos,json=failureTimeoutNanos,proto3" json:"failure_timeout_nanos,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	// The others wait until the founder has given the cluster its settings.
+	Founder       bool `protobuf:"varint,7,opt,name=founder,proto3" json:"founder,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Command_Join) Reset() {
@@ -592,6 +594,13 @@ func (x *Command_Join) GetFailureTimeoutNanos() int64 {
 		return x.FailureTimeoutNanos
 	}
 	return 0
+}
+
+func (x *Command_Join) GetFounder() bool {
+	if x != nil {
+		return x.Founder
+	}
+	return false
 }
 
 // Renew extends a member's lease, and brings it back up if it was down.
@@ -1091,7 +1100,7 @@ var File_placement_proto protoreflect.FileDescriptor
 
 const file_placement_proto_rawDesc = "" +
 	"\n" +
-	"\x0fplacement.proto\x12\x06troupe\x1a\x11cluster_map.proto\x1a\rreplica.proto\x1a\fvalues.proto\"\x8d\v\n" +
+	"\x0fplacement.proto\x12\x06troupe\x1a\x11cluster_map.proto\x1a\rreplica.proto\x1a\fvalues.proto\"\xa7\v\n" +
 	"\aCommand\x12*\n" +
 	"\x04join\x18\x01 \x01(\v2\x14.troupe.Command.JoinH\x00R\x04join\x12-\n" +
 	"\x05renew\x18\x02 \x01(\v2\x15.troupe.Command.RenewH\x00R\x05renew\x120\n" +
@@ -1107,7 +1116,7 @@ const file_placement_proto_rawDesc = "" +
 	"\fedit_catalog\x18\n" +
 	" \x01(\v2\x1b.troupe.Command.EditCatalogH\x00R\veditCatalog\x12*\n" +
 	"\x04sync\x18\v \x01(\v2\x14.troupe.Command.SyncH\x00R\x04sync\x12\x1c\n" +
-	"\tforwarded\x18\x0f \x01(\bR\tforwarded\x1a\xd3\x01\n" +
+	"\tforwarded\x18\x0f \x01(\bR\tforwarded\x1a\xed\x01\n" +
 	"\x04Join\x12&\n" +
 	"\x06member\x18\x01 \x01(\v2\x0e.troupe.MemberR\x06member\x12\x1d\n" +
 	"\n" +
@@ -1117,7 +1126,8 @@ const file_placement_proto_rawDesc = "" +
 	"partitions\x12\x18\n" +
 	"\abackups\x18\x04 \x01(\rR\abackups\x12\x16\n" +
 	"\x06expect\x18\x05 \x01(\rR\x06expect\x122\n" +
-	"\x15failure_timeout_nanos\x18\x06 \x01(\x03R\x13failureTimeoutNanos\x1a[\n" +
+	"\x15failure_timeout_nanos\x18\x06 \x01(\x03R\x13failureTimeoutNanos\x12\x18\n" +
+	"\afounder\x18\a \x01(\bR\afounder\x1a[\n" +
 	"\x05Renew\x12\x16\n" +
 	"\x06member\x18\x01 \x01(\tR\x06member\x12 \n" +
 	"\vincarnation\x18\x02 \x01(\x04R\vincarnation\x12\x18\n" +

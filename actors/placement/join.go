@@ -70,8 +70,9 @@ func (s *Service) identify(ctx context.Context) error {
 
 // enrol has the cluster record this start of the node.
 func (s *Service) enrol(ctx context.Context) error {
+	identity := s.config.Identity.current()
 	join := &messages.Command_Join{
-		Member: s.self, ClusterId: s.config.Identity.current().Cluster,
+		Member: s.self, ClusterId: identity.Cluster, Founder: identity.Founder,
 		Partitions: uint32(s.config.Partitions), Backups: uint32(s.config.Backups), Expect: uint32(s.config.Expect),
 		FailureTimeoutNanos: s.config.FailureTimeout.Nanoseconds(),
 	}

@@ -38,7 +38,8 @@ func (c *cluster) join(id string) error {
 
 func (c *cluster) joinAs(member *messages.Member) error {
 	return c.apply(&messages.Command{Action: &messages.Command_Join_{Join: &messages.Command_Join{
-		Member: member, ClusterId: "test", Partitions: c.founding.Partitions, Backups: c.founding.Backups, Expect: c.founding.Expect,
+		Member: member, ClusterId: "test", Founder: member.Id != "latecomer",
+		Partitions: c.founding.Partitions, Backups: c.founding.Backups, Expect: c.founding.Expect,
 	}}})
 }
 

@@ -15,7 +15,7 @@ import (
 const DefaultPartitions = 32
 
 func (s *State) join(command *messages.Command_Join) error {
-	if s.Map.ClusterId == "" {
+	if s.Map.ClusterId == "" && command.Founder {
 		s.found(command)
 	}
 	if err := s.admissible(command); err != nil {
@@ -55,6 +55,8 @@ func (s *State) admissible(command *messages.Command_Join) error {
 	switch {
 	case joining.GetId() == "" || joining.Address == "":
 		return schema.Errorf(schema.CodeProtocol, "a member needs an id and an address")
+	case s.Map.ClusterId == "":
+		return schema.Errorf(schema.CodeUnavailable, "the cluster is still being founded")
 	case command.ClusterId != s.Map.ClusterId:
 		return schema.Errorf(schema.CodeWrongCluster, "this is cluster %s, not %s", s.Map.ClusterId, command.ClusterId)
 	case slices.Contains(s.Removed, joining.Id):

@@ -91,6 +91,10 @@ var _ = Describe("The ledger", func() {
 			Expect(c.apply(old)).To(MatchError(schema.CodeWrongCluster))
 		})
 
+		It("waits for the founder's, whose settings are the cluster's", func() {
+			Expect(found(1, 1).join("latecomer")).To(MatchError(schema.CodeUnavailable))
+		})
+
 		It("changes nothing when it is reported twice", func() {
 			before := c.Map
 			Expect(c.joinAs(&messages.Member{Id: "a", Address: "a", Durable: true, Incarnation: 1})).To(Succeed())

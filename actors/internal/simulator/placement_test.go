@@ -44,7 +44,8 @@ func (p *placement) apply(command *messages.Command) error {
 func (p *placement) join(member *messages.Member) (schema.Version, error) {
 	w := p.world
 	err := p.apply(&messages.Command{Action: &messages.Command_Join_{Join: &messages.Command_Join{
-		Member: member, ClusterId: "simulated", Partitions: uint32(w.partitions), Backups: uint32(w.backups),
+		Founder: true,
+		Member:  member, ClusterId: "simulated", Partitions: uint32(w.partitions), Backups: uint32(w.backups),
 	}}})
 	p.watch(member.Id)
 	return schema.Version(p.Leases[member.Id].GetCeiling()), err
