@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: admin.proto
+// source: troupe/admin.proto
 
 package messages
 
@@ -32,7 +32,7 @@ type StatusRequest struct {
 
 func (x *StatusRequest) Reset() {
 	*x = StatusRequest{}
-	mi := &file_admin_proto_msgTypes[0]
+	mi := &file_troupe_admin_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -44,7 +44,7 @@ func (x *StatusRequest) String() string {
 func (*StatusRequest) ProtoMessage() {}
 
 func (x *StatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_admin_proto_msgTypes[0]
+	mi := &file_troupe_admin_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -57,7 +57,7 @@ func (x *StatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusRequest.ProtoReflect.Descriptor instead.
 func (*StatusRequest) Descriptor() ([]byte, []int) {
-	return file_admin_proto_rawDescGZIP(), []int{0}
+	return file_troupe_admin_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *StatusRequest) GetId() uint64 {
@@ -78,7 +78,7 @@ type DrainRequest struct {
 
 func (x *DrainRequest) Reset() {
 	*x = DrainRequest{}
-	mi := &file_admin_proto_msgTypes[1]
+	mi := &file_troupe_admin_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -90,7 +90,7 @@ func (x *DrainRequest) String() string {
 func (*DrainRequest) ProtoMessage() {}
 
 func (x *DrainRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_admin_proto_msgTypes[1]
+	mi := &file_troupe_admin_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -103,7 +103,7 @@ func (x *DrainRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DrainRequest.ProtoReflect.Descriptor instead.
 func (*DrainRequest) Descriptor() ([]byte, []int) {
-	return file_admin_proto_rawDescGZIP(), []int{1}
+	return file_troupe_admin_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *DrainRequest) GetId() uint64 {
@@ -130,7 +130,7 @@ type AcceptLossRequest struct {
 
 func (x *AcceptLossRequest) Reset() {
 	*x = AcceptLossRequest{}
-	mi := &file_admin_proto_msgTypes[2]
+	mi := &file_troupe_admin_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -142,7 +142,7 @@ func (x *AcceptLossRequest) String() string {
 func (*AcceptLossRequest) ProtoMessage() {}
 
 func (x *AcceptLossRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_admin_proto_msgTypes[2]
+	mi := &file_troupe_admin_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -155,7 +155,7 @@ func (x *AcceptLossRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptLossRequest.ProtoReflect.Descriptor instead.
 func (*AcceptLossRequest) Descriptor() ([]byte, []int) {
-	return file_admin_proto_rawDescGZIP(), []int{2}
+	return file_troupe_admin_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *AcceptLossRequest) GetId() uint64 {
@@ -179,7 +179,7 @@ type AdminReply struct {
 
 func (x *AdminReply) Reset() {
 	*x = AdminReply{}
-	mi := &file_admin_proto_msgTypes[3]
+	mi := &file_troupe_admin_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -191,7 +191,7 @@ func (x *AdminReply) String() string {
 func (*AdminReply) ProtoMessage() {}
 
 func (x *AdminReply) ProtoReflect() protoreflect.Message {
-	mi := &file_admin_proto_msgTypes[3]
+	mi := &file_troupe_admin_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -204,7 +204,7 @@ func (x *AdminReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdminReply.ProtoReflect.Descriptor instead.
 func (*AdminReply) Descriptor() ([]byte, []int) {
-	return file_admin_proto_rawDescGZIP(), []int{3}
+	return file_troupe_admin_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *AdminReply) GetId() uint64 {
@@ -235,11 +235,11 @@ func (x *AdminReply) GetUnreachable() []string {
 	return nil
 }
 
-var File_admin_proto protoreflect.FileDescriptor
+var File_troupe_admin_proto protoreflect.FileDescriptor
 
-const file_admin_proto_rawDesc = "" +
+const file_troupe_admin_proto_rawDesc = "" +
 	"\n" +
-	"\vadmin.proto\x12\x06troupe\x1a\x11cluster_map.proto\x1a\fvalues.proto\"\x1f\n" +
+	"\x12troupe/admin.proto\x12\x06troupe\x1a\x18troupe/cluster_map.proto\x1a\x13troupe/values.proto\"\x1f\n" +
 	"\rStatusRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\"6\n" +
 	"\fDrainRequest\x12\x0e\n" +
@@ -255,19 +255,19 @@ const file_admin_proto_rawDesc = "" +
 	"\vunreachable\x18\x04 \x03(\tR\vunreachableB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_admin_proto_rawDescOnce sync.Once
-	file_admin_proto_rawDescData []byte
+	file_troupe_admin_proto_rawDescOnce sync.Once
+	file_troupe_admin_proto_rawDescData []byte
 )
 
-func file_admin_proto_rawDescGZIP() []byte {
-	file_admin_proto_rawDescOnce.Do(func() {
-		file_admin_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_admin_proto_rawDesc), len(file_admin_proto_rawDesc)))
+func file_troupe_admin_proto_rawDescGZIP() []byte {
+	file_troupe_admin_proto_rawDescOnce.Do(func() {
+		file_troupe_admin_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_admin_proto_rawDesc), len(file_troupe_admin_proto_rawDesc)))
 	})
-	return file_admin_proto_rawDescData
+	return file_troupe_admin_proto_rawDescData
 }
 
-var file_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
-var file_admin_proto_goTypes = []any{
+var file_troupe_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_troupe_admin_proto_goTypes = []any{
 	(*StatusRequest)(nil),     // 0: troupe.StatusRequest
 	(*DrainRequest)(nil),      // 1: troupe.DrainRequest
 	(*AcceptLossRequest)(nil), // 2: troupe.AcceptLossRequest
@@ -275,7 +275,7 @@ var file_admin_proto_goTypes = []any{
 	(*Error)(nil),             // 4: troupe.Error
 	(*ClusterMap)(nil),        // 5: troupe.ClusterMap
 }
-var file_admin_proto_depIdxs = []int32{
+var file_troupe_admin_proto_depIdxs = []int32{
 	4, // 0: troupe.AdminReply.error:type_name -> troupe.Error
 	5, // 1: troupe.AdminReply.map:type_name -> troupe.ClusterMap
 	2, // [2:2] is the sub-list for method output_type
@@ -285,28 +285,28 @@ var file_admin_proto_depIdxs = []int32{
 	0, // [0:2] is the sub-list for field type_name
 }
 
-func init() { file_admin_proto_init() }
-func file_admin_proto_init() {
-	if File_admin_proto != nil {
+func init() { file_troupe_admin_proto_init() }
+func file_troupe_admin_proto_init() {
+	if File_troupe_admin_proto != nil {
 		return
 	}
-	file_cluster_map_proto_init()
-	file_values_proto_init()
+	file_troupe_cluster_map_proto_init()
+	file_troupe_values_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_admin_proto_rawDesc), len(file_admin_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_admin_proto_rawDesc), len(file_troupe_admin_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_admin_proto_goTypes,
-		DependencyIndexes: file_admin_proto_depIdxs,
-		MessageInfos:      file_admin_proto_msgTypes,
+		GoTypes:           file_troupe_admin_proto_goTypes,
+		DependencyIndexes: file_troupe_admin_proto_depIdxs,
+		MessageInfos:      file_troupe_admin_proto_msgTypes,
 	}.Build()
-	File_admin_proto = out.File
-	file_admin_proto_goTypes = nil
-	file_admin_proto_depIdxs = nil
+	File_troupe_admin_proto = out.File
+	file_troupe_admin_proto_goTypes = nil
+	file_troupe_admin_proto_depIdxs = nil
 }

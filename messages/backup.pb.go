@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: backup.proto
+// source: troupe/backup.proto
 
 package messages
 
@@ -37,7 +37,7 @@ type BackupPart struct {
 
 func (x *BackupPart) Reset() {
 	*x = BackupPart{}
-	mi := &file_backup_proto_msgTypes[0]
+	mi := &file_troupe_backup_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -49,7 +49,7 @@ func (x *BackupPart) String() string {
 func (*BackupPart) ProtoMessage() {}
 
 func (x *BackupPart) ProtoReflect() protoreflect.Message {
-	mi := &file_backup_proto_msgTypes[0]
+	mi := &file_troupe_backup_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -62,7 +62,7 @@ func (x *BackupPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackupPart.ProtoReflect.Descriptor instead.
 func (*BackupPart) Descriptor() ([]byte, []int) {
-	return file_backup_proto_rawDescGZIP(), []int{0}
+	return file_troupe_backup_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *BackupPart) GetFormat() uint32 {
@@ -93,11 +93,11 @@ func (x *BackupPart) GetBatch() []byte {
 	return nil
 }
 
-var File_backup_proto protoreflect.FileDescriptor
+var File_troupe_backup_proto protoreflect.FileDescriptor
 
-const file_backup_proto_rawDesc = "" +
+const file_troupe_backup_proto_rawDesc = "" +
 	"\n" +
-	"\fbackup.proto\x12\x06troupe\"j\n" +
+	"\x13troupe/backup.proto\x12\x06troupe\"j\n" +
 	"\n" +
 	"BackupPart\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x18\n" +
@@ -106,22 +106,22 @@ const file_backup_proto_rawDesc = "" +
 	"\x05batch\x18\x04 \x01(\fR\x05batchB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_backup_proto_rawDescOnce sync.Once
-	file_backup_proto_rawDescData []byte
+	file_troupe_backup_proto_rawDescOnce sync.Once
+	file_troupe_backup_proto_rawDescData []byte
 )
 
-func file_backup_proto_rawDescGZIP() []byte {
-	file_backup_proto_rawDescOnce.Do(func() {
-		file_backup_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_backup_proto_rawDesc), len(file_backup_proto_rawDesc)))
+func file_troupe_backup_proto_rawDescGZIP() []byte {
+	file_troupe_backup_proto_rawDescOnce.Do(func() {
+		file_troupe_backup_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_backup_proto_rawDesc), len(file_troupe_backup_proto_rawDesc)))
 	})
-	return file_backup_proto_rawDescData
+	return file_troupe_backup_proto_rawDescData
 }
 
-var file_backup_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
-var file_backup_proto_goTypes = []any{
+var file_troupe_backup_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_troupe_backup_proto_goTypes = []any{
 	(*BackupPart)(nil), // 0: troupe.BackupPart
 }
-var file_backup_proto_depIdxs = []int32{
+var file_troupe_backup_proto_depIdxs = []int32{
 	0, // [0:0] is the sub-list for method output_type
 	0, // [0:0] is the sub-list for method input_type
 	0, // [0:0] is the sub-list for extension type_name
@@ -129,26 +129,26 @@ var file_backup_proto_depIdxs = []int32{
 	0, // [0:0] is the sub-list for field type_name
 }
 
-func init() { file_backup_proto_init() }
-func file_backup_proto_init() {
-	if File_backup_proto != nil {
+func init() { file_troupe_backup_proto_init() }
+func file_troupe_backup_proto_init() {
+	if File_troupe_backup_proto != nil {
 		return
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_backup_proto_rawDesc), len(file_backup_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_backup_proto_rawDesc), len(file_troupe_backup_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   1,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_backup_proto_goTypes,
-		DependencyIndexes: file_backup_proto_depIdxs,
-		MessageInfos:      file_backup_proto_msgTypes,
+		GoTypes:           file_troupe_backup_proto_goTypes,
+		DependencyIndexes: file_troupe_backup_proto_depIdxs,
+		MessageInfos:      file_troupe_backup_proto_msgTypes,
 	}.Build()
-	File_backup_proto = out.File
-	file_backup_proto_goTypes = nil
-	file_backup_proto_depIdxs = nil
+	File_troupe_backup_proto = out.File
+	file_troupe_backup_proto_goTypes = nil
+	file_troupe_backup_proto_depIdxs = nil
 }

@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: catalog.proto
+// source: troupe/catalog.proto
 
 package messages
 
@@ -35,7 +35,7 @@ type AwaitSchema struct {
 
 func (x *AwaitSchema) Reset() {
 	*x = AwaitSchema{}
-	mi := &file_catalog_proto_msgTypes[0]
+	mi := &file_troupe_catalog_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -47,7 +47,7 @@ func (x *AwaitSchema) String() string {
 func (*AwaitSchema) ProtoMessage() {}
 
 func (x *AwaitSchema) ProtoReflect() protoreflect.Message {
-	mi := &file_catalog_proto_msgTypes[0]
+	mi := &file_troupe_catalog_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -60,7 +60,7 @@ func (x *AwaitSchema) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AwaitSchema.ProtoReflect.Descriptor instead.
 func (*AwaitSchema) Descriptor() ([]byte, []int) {
-	return file_catalog_proto_rawDescGZIP(), []int{0}
+	return file_troupe_catalog_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *AwaitSchema) GetPartition() uint32 {
@@ -96,7 +96,7 @@ type SchemaApplied struct {
 
 func (x *SchemaApplied) Reset() {
 	*x = SchemaApplied{}
-	mi := &file_catalog_proto_msgTypes[1]
+	mi := &file_troupe_catalog_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -108,7 +108,7 @@ func (x *SchemaApplied) String() string {
 func (*SchemaApplied) ProtoMessage() {}
 
 func (x *SchemaApplied) ProtoReflect() protoreflect.Message {
-	mi := &file_catalog_proto_msgTypes[1]
+	mi := &file_troupe_catalog_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -121,7 +121,7 @@ func (x *SchemaApplied) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SchemaApplied.ProtoReflect.Descriptor instead.
 func (*SchemaApplied) Descriptor() ([]byte, []int) {
-	return file_catalog_proto_rawDescGZIP(), []int{1}
+	return file_troupe_catalog_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *SchemaApplied) GetError() *Error {
@@ -145,11 +145,11 @@ func (x *SchemaApplied) GetFailedIndex() uint32 {
 	return 0
 }
 
-var File_catalog_proto protoreflect.FileDescriptor
+var File_troupe_catalog_proto protoreflect.FileDescriptor
 
-const file_catalog_proto_rawDesc = "" +
+const file_troupe_catalog_proto_rawDesc = "" +
 	"\n" +
-	"\rcatalog.proto\x12\x06troupe\x1a\fvalues.proto\"]\n" +
+	"\x14troupe/catalog.proto\x12\x06troupe\x1a\x13troupe/values.proto\"]\n" +
 	"\vAwaitSchema\x12\x1c\n" +
 	"\tpartition\x18\x01 \x01(\rR\tpartition\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x16\n" +
@@ -160,24 +160,24 @@ const file_catalog_proto_rawDesc = "" +
 	"\ffailed_index\x18\x03 \x01(\rR\vfailedIndexB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_catalog_proto_rawDescOnce sync.Once
-	file_catalog_proto_rawDescData []byte
+	file_troupe_catalog_proto_rawDescOnce sync.Once
+	file_troupe_catalog_proto_rawDescData []byte
 )
 
-func file_catalog_proto_rawDescGZIP() []byte {
-	file_catalog_proto_rawDescOnce.Do(func() {
-		file_catalog_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_catalog_proto_rawDesc), len(file_catalog_proto_rawDesc)))
+func file_troupe_catalog_proto_rawDescGZIP() []byte {
+	file_troupe_catalog_proto_rawDescOnce.Do(func() {
+		file_troupe_catalog_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_catalog_proto_rawDesc), len(file_troupe_catalog_proto_rawDesc)))
 	})
-	return file_catalog_proto_rawDescData
+	return file_troupe_catalog_proto_rawDescData
 }
 
-var file_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
-var file_catalog_proto_goTypes = []any{
+var file_troupe_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_troupe_catalog_proto_goTypes = []any{
 	(*AwaitSchema)(nil),   // 0: troupe.AwaitSchema
 	(*SchemaApplied)(nil), // 1: troupe.SchemaApplied
 	(*Error)(nil),         // 2: troupe.Error
 }
-var file_catalog_proto_depIdxs = []int32{
+var file_troupe_catalog_proto_depIdxs = []int32{
 	2, // 0: troupe.SchemaApplied.error:type_name -> troupe.Error
 	1, // [1:1] is the sub-list for method output_type
 	1, // [1:1] is the sub-list for method input_type
@@ -186,27 +186,27 @@ var file_catalog_proto_depIdxs = []int32{
 	0, // [0:1] is the sub-list for field type_name
 }
 
-func init() { file_catalog_proto_init() }
-func file_catalog_proto_init() {
-	if File_catalog_proto != nil {
+func init() { file_troupe_catalog_proto_init() }
+func file_troupe_catalog_proto_init() {
+	if File_troupe_catalog_proto != nil {
 		return
 	}
-	file_values_proto_init()
+	file_troupe_values_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_catalog_proto_rawDesc), len(file_catalog_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_catalog_proto_rawDesc), len(file_troupe_catalog_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_catalog_proto_goTypes,
-		DependencyIndexes: file_catalog_proto_depIdxs,
-		MessageInfos:      file_catalog_proto_msgTypes,
+		GoTypes:           file_troupe_catalog_proto_goTypes,
+		DependencyIndexes: file_troupe_catalog_proto_depIdxs,
+		MessageInfos:      file_troupe_catalog_proto_msgTypes,
 	}.Build()
-	File_catalog_proto = out.File
-	file_catalog_proto_goTypes = nil
-	file_catalog_proto_depIdxs = nil
+	File_troupe_catalog_proto = out.File
+	file_troupe_catalog_proto_goTypes = nil
+	file_troupe_catalog_proto_depIdxs = nil
 }

@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: client.proto
+// source: troupe/client.proto
 
 package messages
 
@@ -81,11 +81,11 @@ func (x KeyRequest_Operation) String() string {
 }
 
 func (KeyRequest_Operation) Descriptor() protoreflect.EnumDescriptor {
-	return file_client_proto_enumTypes[0].Descriptor()
+	return file_troupe_client_proto_enumTypes[0].Descriptor()
 }
 
 func (KeyRequest_Operation) Type() protoreflect.EnumType {
-	return &file_client_proto_enumTypes[0]
+	return &file_troupe_client_proto_enumTypes[0]
 }
 
 func (x KeyRequest_Operation) Number() protoreflect.EnumNumber {
@@ -94,7 +94,7 @@ func (x KeyRequest_Operation) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use KeyRequest_Operation.Descriptor instead.
 func (KeyRequest_Operation) EnumDescriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{0, 0}
+	return file_troupe_client_proto_rawDescGZIP(), []int{0, 0}
 }
 
 type TableCommand_Action int32
@@ -135,11 +135,11 @@ func (x TableCommand_Action) String() string {
 }
 
 func (TableCommand_Action) Descriptor() protoreflect.EnumDescriptor {
-	return file_client_proto_enumTypes[1].Descriptor()
+	return file_troupe_client_proto_enumTypes[1].Descriptor()
 }
 
 func (TableCommand_Action) Type() protoreflect.EnumType {
-	return &file_client_proto_enumTypes[1]
+	return &file_troupe_client_proto_enumTypes[1]
 }
 
 func (x TableCommand_Action) Number() protoreflect.EnumNumber {
@@ -148,7 +148,7 @@ func (x TableCommand_Action) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use TableCommand_Action.Descriptor instead.
 func (TableCommand_Action) EnumDescriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{3, 0}
+	return file_troupe_client_proto_rawDescGZIP(), []int{3, 0}
 }
 
 // KeyRequest works on entries of one table in one partition, all or nothing.
@@ -181,7 +181,7 @@ type KeyRequest struct {
 
 func (x *KeyRequest) Reset() {
 	*x = KeyRequest{}
-	mi := &file_client_proto_msgTypes[0]
+	mi := &file_troupe_client_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -193,7 +193,7 @@ func (x *KeyRequest) String() string {
 func (*KeyRequest) ProtoMessage() {}
 
 func (x *KeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[0]
+	mi := &file_troupe_client_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -206,7 +206,7 @@ func (x *KeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeyRequest.ProtoReflect.Descriptor instead.
 func (*KeyRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{0}
+	return file_troupe_client_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *KeyRequest) GetId() uint64 {
@@ -307,7 +307,7 @@ type KeyReply struct {
 
 func (x *KeyReply) Reset() {
 	*x = KeyReply{}
-	mi := &file_client_proto_msgTypes[1]
+	mi := &file_troupe_client_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -319,7 +319,7 @@ func (x *KeyReply) String() string {
 func (*KeyReply) ProtoMessage() {}
 
 func (x *KeyReply) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[1]
+	mi := &file_troupe_client_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -332,7 +332,7 @@ func (x *KeyReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeyReply.ProtoReflect.Descriptor instead.
 func (*KeyReply) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{1}
+	return file_troupe_client_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *KeyReply) GetId() uint64 {
@@ -397,7 +397,7 @@ type QueryRequest struct {
 
 func (x *QueryRequest) Reset() {
 	*x = QueryRequest{}
-	mi := &file_client_proto_msgTypes[2]
+	mi := &file_troupe_client_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -409,7 +409,7 @@ func (x *QueryRequest) String() string {
 func (*QueryRequest) ProtoMessage() {}
 
 func (x *QueryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[2]
+	mi := &file_troupe_client_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -422,7 +422,7 @@ func (x *QueryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueryRequest.ProtoReflect.Descriptor instead.
 func (*QueryRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{2}
+	return file_troupe_client_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *QueryRequest) GetId() uint64 {
@@ -509,7 +509,7 @@ type TableCommand struct {
 
 func (x *TableCommand) Reset() {
 	*x = TableCommand{}
-	mi := &file_client_proto_msgTypes[3]
+	mi := &file_troupe_client_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -521,7 +521,7 @@ func (x *TableCommand) String() string {
 func (*TableCommand) ProtoMessage() {}
 
 func (x *TableCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[3]
+	mi := &file_troupe_client_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -534,7 +534,7 @@ func (x *TableCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TableCommand.ProtoReflect.Descriptor instead.
 func (*TableCommand) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{3}
+	return file_troupe_client_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *TableCommand) GetAction() TableCommand_Action {
@@ -575,7 +575,7 @@ type Heading struct {
 
 func (x *Heading) Reset() {
 	*x = Heading{}
-	mi := &file_client_proto_msgTypes[4]
+	mi := &file_troupe_client_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -587,7 +587,7 @@ func (x *Heading) String() string {
 func (*Heading) ProtoMessage() {}
 
 func (x *Heading) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[4]
+	mi := &file_troupe_client_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -600,7 +600,7 @@ func (x *Heading) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heading.ProtoReflect.Descriptor instead.
 func (*Heading) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{4}
+	return file_troupe_client_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Heading) GetColumns() []*ResultColumn {
@@ -621,7 +621,7 @@ type ResultColumn struct {
 
 func (x *ResultColumn) Reset() {
 	*x = ResultColumn{}
-	mi := &file_client_proto_msgTypes[5]
+	mi := &file_troupe_client_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -633,7 +633,7 @@ func (x *ResultColumn) String() string {
 func (*ResultColumn) ProtoMessage() {}
 
 func (x *ResultColumn) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[5]
+	mi := &file_troupe_client_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -646,7 +646,7 @@ func (x *ResultColumn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultColumn.ProtoReflect.Descriptor instead.
 func (*ResultColumn) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{5}
+	return file_troupe_client_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ResultColumn) GetName() string {
@@ -692,7 +692,7 @@ type Page struct {
 
 func (x *Page) Reset() {
 	*x = Page{}
-	mi := &file_client_proto_msgTypes[6]
+	mi := &file_troupe_client_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +704,7 @@ func (x *Page) String() string {
 func (*Page) ProtoMessage() {}
 
 func (x *Page) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[6]
+	mi := &file_troupe_client_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +717,7 @@ func (x *Page) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Page.ProtoReflect.Descriptor instead.
 func (*Page) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{6}
+	return file_troupe_client_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Page) GetId() uint64 {
@@ -779,7 +779,7 @@ type NextPage struct {
 
 func (x *NextPage) Reset() {
 	*x = NextPage{}
-	mi := &file_client_proto_msgTypes[7]
+	mi := &file_troupe_client_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -791,7 +791,7 @@ func (x *NextPage) String() string {
 func (*NextPage) ProtoMessage() {}
 
 func (x *NextPage) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[7]
+	mi := &file_troupe_client_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -804,7 +804,7 @@ func (x *NextPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NextPage.ProtoReflect.Descriptor instead.
 func (*NextPage) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{7}
+	return file_troupe_client_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *NextPage) GetId() uint64 {
@@ -824,7 +824,7 @@ type CancelQuery struct {
 
 func (x *CancelQuery) Reset() {
 	*x = CancelQuery{}
-	mi := &file_client_proto_msgTypes[8]
+	mi := &file_troupe_client_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -836,7 +836,7 @@ func (x *CancelQuery) String() string {
 func (*CancelQuery) ProtoMessage() {}
 
 func (x *CancelQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[8]
+	mi := &file_troupe_client_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -849,7 +849,7 @@ func (x *CancelQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelQuery.ProtoReflect.Descriptor instead.
 func (*CancelQuery) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{8}
+	return file_troupe_client_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CancelQuery) GetId() uint64 {
@@ -869,7 +869,7 @@ type CloseSession struct {
 
 func (x *CloseSession) Reset() {
 	*x = CloseSession{}
-	mi := &file_client_proto_msgTypes[9]
+	mi := &file_troupe_client_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -881,7 +881,7 @@ func (x *CloseSession) String() string {
 func (*CloseSession) ProtoMessage() {}
 
 func (x *CloseSession) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[9]
+	mi := &file_troupe_client_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -894,7 +894,7 @@ func (x *CloseSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseSession.ProtoReflect.Descriptor instead.
 func (*CloseSession) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{9}
+	return file_troupe_client_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CloseSession) GetSession() uint64 {
@@ -921,7 +921,7 @@ type OpenCacheRequest struct {
 
 func (x *OpenCacheRequest) Reset() {
 	*x = OpenCacheRequest{}
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_troupe_client_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -933,7 +933,7 @@ func (x *OpenCacheRequest) String() string {
 func (*OpenCacheRequest) ProtoMessage() {}
 
 func (x *OpenCacheRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[10]
+	mi := &file_troupe_client_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -946,7 +946,7 @@ func (x *OpenCacheRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCacheRequest.ProtoReflect.Descriptor instead.
 func (*OpenCacheRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{10}
+	return file_troupe_client_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *OpenCacheRequest) GetId() uint64 {
@@ -996,7 +996,7 @@ type OpenCacheReply struct {
 
 func (x *OpenCacheReply) Reset() {
 	*x = OpenCacheReply{}
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_troupe_client_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1008,7 +1008,7 @@ func (x *OpenCacheReply) String() string {
 func (*OpenCacheReply) ProtoMessage() {}
 
 func (x *OpenCacheReply) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[11]
+	mi := &file_troupe_client_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1021,7 +1021,7 @@ func (x *OpenCacheReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCacheReply.ProtoReflect.Descriptor instead.
 func (*OpenCacheReply) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{11}
+	return file_troupe_client_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *OpenCacheReply) GetId() uint64 {
@@ -1057,7 +1057,7 @@ type CatalogRequest struct {
 
 func (x *CatalogRequest) Reset() {
 	*x = CatalogRequest{}
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_troupe_client_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1069,7 +1069,7 @@ func (x *CatalogRequest) String() string {
 func (*CatalogRequest) ProtoMessage() {}
 
 func (x *CatalogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[12]
+	mi := &file_troupe_client_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1082,7 +1082,7 @@ func (x *CatalogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogRequest.ProtoReflect.Descriptor instead.
 func (*CatalogRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{12}
+	return file_troupe_client_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CatalogRequest) GetId() uint64 {
@@ -1111,7 +1111,7 @@ type CatalogReply struct {
 
 func (x *CatalogReply) Reset() {
 	*x = CatalogReply{}
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_troupe_client_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1123,7 +1123,7 @@ func (x *CatalogReply) String() string {
 func (*CatalogReply) ProtoMessage() {}
 
 func (x *CatalogReply) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[13]
+	mi := &file_troupe_client_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1136,7 +1136,7 @@ func (x *CatalogReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogReply.ProtoReflect.Descriptor instead.
 func (*CatalogReply) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{13}
+	return file_troupe_client_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CatalogReply) GetId() uint64 {
@@ -1169,7 +1169,7 @@ type MapRequest struct {
 
 func (x *MapRequest) Reset() {
 	*x = MapRequest{}
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_troupe_client_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1181,7 +1181,7 @@ func (x *MapRequest) String() string {
 func (*MapRequest) ProtoMessage() {}
 
 func (x *MapRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[14]
+	mi := &file_troupe_client_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1194,7 +1194,7 @@ func (x *MapRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapRequest.ProtoReflect.Descriptor instead.
 func (*MapRequest) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{14}
+	return file_troupe_client_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *MapRequest) GetId() uint64 {
@@ -1216,7 +1216,7 @@ type MapReply struct {
 
 func (x *MapReply) Reset() {
 	*x = MapReply{}
-	mi := &file_client_proto_msgTypes[15]
+	mi := &file_troupe_client_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1228,7 +1228,7 @@ func (x *MapReply) String() string {
 func (*MapReply) ProtoMessage() {}
 
 func (x *MapReply) ProtoReflect() protoreflect.Message {
-	mi := &file_client_proto_msgTypes[15]
+	mi := &file_troupe_client_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1241,7 +1241,7 @@ func (x *MapReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapReply.ProtoReflect.Descriptor instead.
 func (*MapReply) Descriptor() ([]byte, []int) {
-	return file_client_proto_rawDescGZIP(), []int{15}
+	return file_troupe_client_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *MapReply) GetId() uint64 {
@@ -1265,11 +1265,11 @@ func (x *MapReply) GetMap() *ClusterMap {
 	return nil
 }
 
-var File_client_proto protoreflect.FileDescriptor
+var File_troupe_client_proto protoreflect.FileDescriptor
 
-const file_client_proto_rawDesc = "" +
+const file_troupe_client_proto_rawDesc = "" +
 	"\n" +
-	"\fclient.proto\x12\x06troupe\x1a\x11cluster_map.proto\x1a\fvalues.proto\"\xf1\x03\n" +
+	"\x13troupe/client.proto\x12\x06troupe\x1a\x18troupe/cluster_map.proto\x1a\x13troupe/values.proto\"\xf1\x03\n" +
 	"\n" +
 	"KeyRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12:\n" +
@@ -1374,20 +1374,20 @@ const file_client_proto_rawDesc = "" +
 	"\x03map\x18\x03 \x01(\v2\x12.troupe.ClusterMapR\x03mapB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_client_proto_rawDescOnce sync.Once
-	file_client_proto_rawDescData []byte
+	file_troupe_client_proto_rawDescOnce sync.Once
+	file_troupe_client_proto_rawDescData []byte
 )
 
-func file_client_proto_rawDescGZIP() []byte {
-	file_client_proto_rawDescOnce.Do(func() {
-		file_client_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)))
+func file_troupe_client_proto_rawDescGZIP() []byte {
+	file_troupe_client_proto_rawDescOnce.Do(func() {
+		file_troupe_client_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_client_proto_rawDesc), len(file_troupe_client_proto_rawDesc)))
 	})
-	return file_client_proto_rawDescData
+	return file_troupe_client_proto_rawDescData
 }
 
-var file_client_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_client_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
-var file_client_proto_goTypes = []any{
+var file_troupe_client_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_troupe_client_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_troupe_client_proto_goTypes = []any{
 	(KeyRequest_Operation)(0), // 0: troupe.KeyRequest.Operation
 	(TableCommand_Action)(0),  // 1: troupe.TableCommand.Action
 	(*KeyRequest)(nil),        // 2: troupe.KeyRequest
@@ -1410,7 +1410,7 @@ var file_client_proto_goTypes = []any{
 	(*Type)(nil),              // 19: troupe.Type
 	(*ClusterMap)(nil),        // 20: troupe.ClusterMap
 }
-var file_client_proto_depIdxs = []int32{
+var file_troupe_client_proto_depIdxs = []int32{
 	0,  // 0: troupe.KeyRequest.operation:type_name -> troupe.KeyRequest.Operation
 	18, // 1: troupe.KeyReply.error:type_name -> troupe.Error
 	5,  // 2: troupe.QueryRequest.command:type_name -> troupe.TableCommand
@@ -1429,29 +1429,29 @@ var file_client_proto_depIdxs = []int32{
 	0,  // [0:11] is the sub-list for field type_name
 }
 
-func init() { file_client_proto_init() }
-func file_client_proto_init() {
-	if File_client_proto != nil {
+func init() { file_troupe_client_proto_init() }
+func file_troupe_client_proto_init() {
+	if File_troupe_client_proto != nil {
 		return
 	}
-	file_cluster_map_proto_init()
-	file_values_proto_init()
+	file_troupe_cluster_map_proto_init()
+	file_troupe_values_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_client_proto_rawDesc), len(file_client_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_client_proto_rawDesc), len(file_troupe_client_proto_rawDesc)),
 			NumEnums:      2,
 			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_client_proto_goTypes,
-		DependencyIndexes: file_client_proto_depIdxs,
-		EnumInfos:         file_client_proto_enumTypes,
-		MessageInfos:      file_client_proto_msgTypes,
+		GoTypes:           file_troupe_client_proto_goTypes,
+		DependencyIndexes: file_troupe_client_proto_depIdxs,
+		EnumInfos:         file_troupe_client_proto_enumTypes,
+		MessageInfos:      file_troupe_client_proto_msgTypes,
 	}.Build()
-	File_client_proto = out.File
-	file_client_proto_goTypes = nil
-	file_client_proto_depIdxs = nil
+	File_troupe_client_proto = out.File
+	file_troupe_client_proto_goTypes = nil
+	file_troupe_client_proto_depIdxs = nil
 }

@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: cluster_map.proto
+// source: troupe/cluster_map.proto
 
 package messages
 
@@ -52,11 +52,11 @@ func (x Member_State) String() string {
 }
 
 func (Member_State) Descriptor() protoreflect.EnumDescriptor {
-	return file_cluster_map_proto_enumTypes[0].Descriptor()
+	return file_troupe_cluster_map_proto_enumTypes[0].Descriptor()
 }
 
 func (Member_State) Type() protoreflect.EnumType {
-	return &file_cluster_map_proto_enumTypes[0]
+	return &file_troupe_cluster_map_proto_enumTypes[0]
 }
 
 func (x Member_State) Number() protoreflect.EnumNumber {
@@ -65,7 +65,7 @@ func (x Member_State) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Member_State.Descriptor instead.
 func (Member_State) EnumDescriptor() ([]byte, []int) {
-	return file_cluster_map_proto_rawDescGZIP(), []int{1, 0}
+	return file_troupe_cluster_map_proto_rawDescGZIP(), []int{1, 0}
 }
 
 // A member that does not stay serves on while its partitions move elsewhere.
@@ -104,11 +104,11 @@ func (x Member_Intent) String() string {
 }
 
 func (Member_Intent) Descriptor() protoreflect.EnumDescriptor {
-	return file_cluster_map_proto_enumTypes[1].Descriptor()
+	return file_troupe_cluster_map_proto_enumTypes[1].Descriptor()
 }
 
 func (Member_Intent) Type() protoreflect.EnumType {
-	return &file_cluster_map_proto_enumTypes[1]
+	return &file_troupe_cluster_map_proto_enumTypes[1]
 }
 
 func (x Member_Intent) Number() protoreflect.EnumNumber {
@@ -117,7 +117,7 @@ func (x Member_Intent) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Member_Intent.Descriptor instead.
 func (Member_Intent) EnumDescriptor() ([]byte, []int) {
-	return file_cluster_map_proto_rawDescGZIP(), []int{1, 1}
+	return file_troupe_cluster_map_proto_rawDescGZIP(), []int{1, 1}
 }
 
 // ClusterMap says who is in the cluster and where each partition lies. A published map never changes.
@@ -137,7 +137,7 @@ type ClusterMap struct {
 
 func (x *ClusterMap) Reset() {
 	*x = ClusterMap{}
-	mi := &file_cluster_map_proto_msgTypes[0]
+	mi := &file_troupe_cluster_map_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -149,7 +149,7 @@ func (x *ClusterMap) String() string {
 func (*ClusterMap) ProtoMessage() {}
 
 func (x *ClusterMap) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_map_proto_msgTypes[0]
+	mi := &file_troupe_cluster_map_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -162,7 +162,7 @@ func (x *ClusterMap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClusterMap.ProtoReflect.Descriptor instead.
 func (*ClusterMap) Descriptor() ([]byte, []int) {
-	return file_cluster_map_proto_rawDescGZIP(), []int{0}
+	return file_troupe_cluster_map_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *ClusterMap) GetClusterId() string {
@@ -218,7 +218,7 @@ type Member struct {
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_cluster_map_proto_msgTypes[1]
+	mi := &file_troupe_cluster_map_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -230,7 +230,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_map_proto_msgTypes[1]
+	mi := &file_troupe_cluster_map_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -243,7 +243,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_cluster_map_proto_rawDescGZIP(), []int{1}
+	return file_troupe_cluster_map_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Member) GetId() string {
@@ -318,7 +318,7 @@ type Placement struct {
 
 func (x *Placement) Reset() {
 	*x = Placement{}
-	mi := &file_cluster_map_proto_msgTypes[2]
+	mi := &file_troupe_cluster_map_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -330,7 +330,7 @@ func (x *Placement) String() string {
 func (*Placement) ProtoMessage() {}
 
 func (x *Placement) ProtoReflect() protoreflect.Message {
-	mi := &file_cluster_map_proto_msgTypes[2]
+	mi := &file_troupe_cluster_map_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -343,7 +343,7 @@ func (x *Placement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Placement.ProtoReflect.Descriptor instead.
 func (*Placement) Descriptor() ([]byte, []int) {
-	return file_cluster_map_proto_rawDescGZIP(), []int{2}
+	return file_troupe_cluster_map_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Placement) GetEpoch() uint64 {
@@ -395,11 +395,11 @@ func (x *Placement) GetOrigin() uint64 {
 	return 0
 }
 
-var File_cluster_map_proto protoreflect.FileDescriptor
+var File_troupe_cluster_map_proto protoreflect.FileDescriptor
 
-const file_cluster_map_proto_rawDesc = "" +
+const file_troupe_cluster_map_proto_rawDesc = "" +
 	"\n" +
-	"\x11cluster_map.proto\x12\x06troupe\"\xbc\x01\n" +
+	"\x18troupe/cluster_map.proto\x12\x06troupe\"\xbc\x01\n" +
 	"\n" +
 	"ClusterMap\x12\x1d\n" +
 	"\n" +
@@ -435,27 +435,27 @@ const file_cluster_map_proto_rawDesc = "" +
 	"\x06origin\x18\a \x01(\x04R\x06originB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_cluster_map_proto_rawDescOnce sync.Once
-	file_cluster_map_proto_rawDescData []byte
+	file_troupe_cluster_map_proto_rawDescOnce sync.Once
+	file_troupe_cluster_map_proto_rawDescData []byte
 )
 
-func file_cluster_map_proto_rawDescGZIP() []byte {
-	file_cluster_map_proto_rawDescOnce.Do(func() {
-		file_cluster_map_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_cluster_map_proto_rawDesc), len(file_cluster_map_proto_rawDesc)))
+func file_troupe_cluster_map_proto_rawDescGZIP() []byte {
+	file_troupe_cluster_map_proto_rawDescOnce.Do(func() {
+		file_troupe_cluster_map_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_cluster_map_proto_rawDesc), len(file_troupe_cluster_map_proto_rawDesc)))
 	})
-	return file_cluster_map_proto_rawDescData
+	return file_troupe_cluster_map_proto_rawDescData
 }
 
-var file_cluster_map_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_cluster_map_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
-var file_cluster_map_proto_goTypes = []any{
+var file_troupe_cluster_map_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_troupe_cluster_map_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_troupe_cluster_map_proto_goTypes = []any{
 	(Member_State)(0),  // 0: troupe.Member.State
 	(Member_Intent)(0), // 1: troupe.Member.Intent
 	(*ClusterMap)(nil), // 2: troupe.ClusterMap
 	(*Member)(nil),     // 3: troupe.Member
 	(*Placement)(nil),  // 4: troupe.Placement
 }
-var file_cluster_map_proto_depIdxs = []int32{
+var file_troupe_cluster_map_proto_depIdxs = []int32{
 	3, // 0: troupe.ClusterMap.members:type_name -> troupe.Member
 	4, // 1: troupe.ClusterMap.partitions:type_name -> troupe.Placement
 	0, // 2: troupe.Member.state:type_name -> troupe.Member.State
@@ -467,27 +467,27 @@ var file_cluster_map_proto_depIdxs = []int32{
 	0, // [0:4] is the sub-list for field type_name
 }
 
-func init() { file_cluster_map_proto_init() }
-func file_cluster_map_proto_init() {
-	if File_cluster_map_proto != nil {
+func init() { file_troupe_cluster_map_proto_init() }
+func file_troupe_cluster_map_proto_init() {
+	if File_troupe_cluster_map_proto != nil {
 		return
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cluster_map_proto_rawDesc), len(file_cluster_map_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_cluster_map_proto_rawDesc), len(file_troupe_cluster_map_proto_rawDesc)),
 			NumEnums:      2,
 			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_cluster_map_proto_goTypes,
-		DependencyIndexes: file_cluster_map_proto_depIdxs,
-		EnumInfos:         file_cluster_map_proto_enumTypes,
-		MessageInfos:      file_cluster_map_proto_msgTypes,
+		GoTypes:           file_troupe_cluster_map_proto_goTypes,
+		DependencyIndexes: file_troupe_cluster_map_proto_depIdxs,
+		EnumInfos:         file_troupe_cluster_map_proto_enumTypes,
+		MessageInfos:      file_troupe_cluster_map_proto_msgTypes,
 	}.Build()
-	File_cluster_map_proto = out.File
-	file_cluster_map_proto_goTypes = nil
-	file_cluster_map_proto_depIdxs = nil
+	File_troupe_cluster_map_proto = out.File
+	file_troupe_cluster_map_proto_goTypes = nil
+	file_troupe_cluster_map_proto_depIdxs = nil
 }

@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: commit.proto
+// source: troupe/commit.proto
 
 package messages
 
@@ -67,11 +67,11 @@ func (x Change_Kind) String() string {
 }
 
 func (Change_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_commit_proto_enumTypes[0].Descriptor()
+	return file_troupe_commit_proto_enumTypes[0].Descriptor()
 }
 
 func (Change_Kind) Type() protoreflect.EnumType {
-	return &file_commit_proto_enumTypes[0]
+	return &file_troupe_commit_proto_enumTypes[0]
 }
 
 func (x Change_Kind) Number() protoreflect.EnumNumber {
@@ -80,7 +80,7 @@ func (x Change_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Change_Kind.Descriptor instead.
 func (Change_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{2, 0}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{2, 0}
 }
 
 type Step_Goal int32
@@ -142,11 +142,11 @@ func (x Step_Goal) String() string {
 }
 
 func (Step_Goal) Descriptor() protoreflect.EnumDescriptor {
-	return file_commit_proto_enumTypes[1].Descriptor()
+	return file_troupe_commit_proto_enumTypes[1].Descriptor()
 }
 
 func (Step_Goal) Type() protoreflect.EnumType {
-	return &file_commit_proto_enumTypes[1]
+	return &file_troupe_commit_proto_enumTypes[1]
 }
 
 func (x Step_Goal) Number() protoreflect.EnumNumber {
@@ -155,7 +155,7 @@ func (x Step_Goal) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Step_Goal.Descriptor instead.
 func (Step_Goal) EnumDescriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{7, 0}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{7, 0}
 }
 
 type TxRequest_Action int32
@@ -198,11 +198,11 @@ func (x TxRequest_Action) String() string {
 }
 
 func (TxRequest_Action) Descriptor() protoreflect.EnumDescriptor {
-	return file_commit_proto_enumTypes[2].Descriptor()
+	return file_troupe_commit_proto_enumTypes[2].Descriptor()
 }
 
 func (TxRequest_Action) Type() protoreflect.EnumType {
-	return &file_commit_proto_enumTypes[2]
+	return &file_troupe_commit_proto_enumTypes[2]
 }
 
 func (x TxRequest_Action) Number() protoreflect.EnumNumber {
@@ -211,7 +211,7 @@ func (x TxRequest_Action) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use TxRequest_Action.Descriptor instead.
 func (TxRequest_Action) EnumDescriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{19, 0}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{19, 0}
 }
 
 // Transaction names one attempt at a transaction.
@@ -230,7 +230,7 @@ type Transaction struct {
 
 func (x *Transaction) Reset() {
 	*x = Transaction{}
-	mi := &file_commit_proto_msgTypes[0]
+	mi := &file_troupe_commit_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -242,7 +242,7 @@ func (x *Transaction) String() string {
 func (*Transaction) ProtoMessage() {}
 
 func (x *Transaction) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[0]
+	mi := &file_troupe_commit_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -255,7 +255,7 @@ func (x *Transaction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Transaction.ProtoReflect.Descriptor instead.
 func (*Transaction) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{0}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Transaction) GetOrigin() uint64 {
@@ -308,7 +308,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_commit_proto_msgTypes[1]
+	mi := &file_troupe_commit_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -320,7 +320,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[1]
+	mi := &file_troupe_commit_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -333,7 +333,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{1}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Snapshot) GetTransaction() *Transaction {
@@ -408,7 +408,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_commit_proto_msgTypes[2]
+	mi := &file_troupe_commit_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -420,7 +420,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[2]
+	mi := &file_troupe_commit_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -433,7 +433,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{2}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Change) GetKind() Change_Kind {
@@ -484,7 +484,7 @@ type Pin struct {
 
 func (x *Pin) Reset() {
 	*x = Pin{}
-	mi := &file_commit_proto_msgTypes[3]
+	mi := &file_troupe_commit_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -496,7 +496,7 @@ func (x *Pin) String() string {
 func (*Pin) ProtoMessage() {}
 
 func (x *Pin) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[3]
+	mi := &file_troupe_commit_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -509,7 +509,7 @@ func (x *Pin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pin.ProtoReflect.Descriptor instead.
 func (*Pin) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{3}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Pin) GetTransaction() *Transaction {
@@ -544,7 +544,7 @@ type Pinned struct {
 
 func (x *Pinned) Reset() {
 	*x = Pinned{}
-	mi := &file_commit_proto_msgTypes[4]
+	mi := &file_troupe_commit_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -556,7 +556,7 @@ func (x *Pinned) String() string {
 func (*Pinned) ProtoMessage() {}
 
 func (x *Pinned) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[4]
+	mi := &file_troupe_commit_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -569,7 +569,7 @@ func (x *Pinned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pinned.ProtoReflect.Descriptor instead.
 func (*Pinned) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{4}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Pinned) GetCall() uint64 {
@@ -603,7 +603,7 @@ type Unpin struct {
 
 func (x *Unpin) Reset() {
 	*x = Unpin{}
-	mi := &file_commit_proto_msgTypes[5]
+	mi := &file_troupe_commit_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -615,7 +615,7 @@ func (x *Unpin) String() string {
 func (*Unpin) ProtoMessage() {}
 
 func (x *Unpin) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[5]
+	mi := &file_troupe_commit_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -628,7 +628,7 @@ func (x *Unpin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unpin.ProtoReflect.Descriptor instead.
 func (*Unpin) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{5}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Unpin) GetTransaction() *Transaction {
@@ -648,7 +648,7 @@ type RenewPin struct {
 
 func (x *RenewPin) Reset() {
 	*x = RenewPin{}
-	mi := &file_commit_proto_msgTypes[6]
+	mi := &file_troupe_commit_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -660,7 +660,7 @@ func (x *RenewPin) String() string {
 func (*RenewPin) ProtoMessage() {}
 
 func (x *RenewPin) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[6]
+	mi := &file_troupe_commit_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -673,7 +673,7 @@ func (x *RenewPin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenewPin.ProtoReflect.Descriptor instead.
 func (*RenewPin) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{6}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RenewPin) GetTransaction() *Transaction {
@@ -726,7 +726,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_commit_proto_msgTypes[7]
+	mi := &file_troupe_commit_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -738,7 +738,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[7]
+	mi := &file_troupe_commit_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -751,7 +751,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{7}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Step) GetPartition() uint32 {
@@ -927,7 +927,7 @@ type StepReply struct {
 
 func (x *StepReply) Reset() {
 	*x = StepReply{}
-	mi := &file_commit_proto_msgTypes[8]
+	mi := &file_troupe_commit_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -939,7 +939,7 @@ func (x *StepReply) String() string {
 func (*StepReply) ProtoMessage() {}
 
 func (x *StepReply) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[8]
+	mi := &file_troupe_commit_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -952,7 +952,7 @@ func (x *StepReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepReply.ProtoReflect.Descriptor instead.
 func (*StepReply) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{8}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *StepReply) GetCall() uint64 {
@@ -1047,7 +1047,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_commit_proto_msgTypes[9]
+	mi := &file_troupe_commit_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1059,7 +1059,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[9]
+	mi := &file_troupe_commit_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1072,7 +1072,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{9}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Receipt) GetClient() uint64 {
@@ -1126,7 +1126,7 @@ type Seen struct {
 
 func (x *Seen) Reset() {
 	*x = Seen{}
-	mi := &file_commit_proto_msgTypes[10]
+	mi := &file_troupe_commit_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1138,7 +1138,7 @@ func (x *Seen) String() string {
 func (*Seen) ProtoMessage() {}
 
 func (x *Seen) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[10]
+	mi := &file_troupe_commit_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1151,7 +1151,7 @@ func (x *Seen) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seen.ProtoReflect.Descriptor instead.
 func (*Seen) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{10}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Seen) GetPartition() uint32 {
@@ -1203,7 +1203,7 @@ type Finish struct {
 
 func (x *Finish) Reset() {
 	*x = Finish{}
-	mi := &file_commit_proto_msgTypes[11]
+	mi := &file_troupe_commit_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1215,7 +1215,7 @@ func (x *Finish) String() string {
 func (*Finish) ProtoMessage() {}
 
 func (x *Finish) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[11]
+	mi := &file_troupe_commit_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1228,7 +1228,7 @@ func (x *Finish) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finish.ProtoReflect.Descriptor instead.
 func (*Finish) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{11}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Finish) GetPartition() uint32 {
@@ -1271,7 +1271,7 @@ type Finished struct {
 
 func (x *Finished) Reset() {
 	*x = Finished{}
-	mi := &file_commit_proto_msgTypes[12]
+	mi := &file_troupe_commit_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1283,7 +1283,7 @@ func (x *Finished) String() string {
 func (*Finished) ProtoMessage() {}
 
 func (x *Finished) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[12]
+	mi := &file_troupe_commit_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1296,7 +1296,7 @@ func (x *Finished) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finished.ProtoReflect.Descriptor instead.
 func (*Finished) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{12}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Finished) GetPartition() uint32 {
@@ -1332,7 +1332,7 @@ type Inquire struct {
 
 func (x *Inquire) Reset() {
 	*x = Inquire{}
-	mi := &file_commit_proto_msgTypes[13]
+	mi := &file_troupe_commit_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1344,7 +1344,7 @@ func (x *Inquire) String() string {
 func (*Inquire) ProtoMessage() {}
 
 func (x *Inquire) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[13]
+	mi := &file_troupe_commit_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1357,7 +1357,7 @@ func (x *Inquire) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Inquire.ProtoReflect.Descriptor instead.
 func (*Inquire) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{13}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Inquire) GetPartition() uint32 {
@@ -1392,7 +1392,7 @@ type Renew struct {
 
 func (x *Renew) Reset() {
 	*x = Renew{}
-	mi := &file_commit_proto_msgTypes[14]
+	mi := &file_troupe_commit_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1404,7 +1404,7 @@ func (x *Renew) String() string {
 func (*Renew) ProtoMessage() {}
 
 func (x *Renew) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[14]
+	mi := &file_troupe_commit_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1417,7 +1417,7 @@ func (x *Renew) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Renew.ProtoReflect.Descriptor instead.
 func (*Renew) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{14}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Renew) GetPartition() uint32 {
@@ -1448,7 +1448,7 @@ type Backfill struct {
 
 func (x *Backfill) Reset() {
 	*x = Backfill{}
-	mi := &file_commit_proto_msgTypes[15]
+	mi := &file_troupe_commit_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1460,7 +1460,7 @@ func (x *Backfill) String() string {
 func (*Backfill) ProtoMessage() {}
 
 func (x *Backfill) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[15]
+	mi := &file_troupe_commit_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1473,7 +1473,7 @@ func (x *Backfill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backfill.ProtoReflect.Descriptor instead.
 func (*Backfill) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{15}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Backfill) GetPartition() uint32 {
@@ -1515,7 +1515,7 @@ type Backfilled struct {
 
 func (x *Backfilled) Reset() {
 	*x = Backfilled{}
-	mi := &file_commit_proto_msgTypes[16]
+	mi := &file_troupe_commit_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1527,7 +1527,7 @@ func (x *Backfilled) String() string {
 func (*Backfilled) ProtoMessage() {}
 
 func (x *Backfilled) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[16]
+	mi := &file_troupe_commit_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1540,7 +1540,7 @@ func (x *Backfilled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backfilled.ProtoReflect.Descriptor instead.
 func (*Backfilled) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{16}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Backfilled) GetPartition() uint32 {
@@ -1583,7 +1583,7 @@ type TxRead struct {
 
 func (x *TxRead) Reset() {
 	*x = TxRead{}
-	mi := &file_commit_proto_msgTypes[17]
+	mi := &file_troupe_commit_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1595,7 +1595,7 @@ func (x *TxRead) String() string {
 func (*TxRead) ProtoMessage() {}
 
 func (x *TxRead) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[17]
+	mi := &file_troupe_commit_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1608,7 +1608,7 @@ func (x *TxRead) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TxRead.ProtoReflect.Descriptor instead.
 func (*TxRead) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{17}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *TxRead) GetId() uint64 {
@@ -1677,7 +1677,7 @@ type TxReadReply struct {
 
 func (x *TxReadReply) Reset() {
 	*x = TxReadReply{}
-	mi := &file_commit_proto_msgTypes[18]
+	mi := &file_troupe_commit_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1689,7 +1689,7 @@ func (x *TxReadReply) String() string {
 func (*TxReadReply) ProtoMessage() {}
 
 func (x *TxReadReply) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[18]
+	mi := &file_troupe_commit_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1702,7 +1702,7 @@ func (x *TxReadReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TxReadReply.ProtoReflect.Descriptor instead.
 func (*TxReadReply) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{18}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *TxReadReply) GetId() uint64 {
@@ -1768,7 +1768,7 @@ type TxRequest struct {
 
 func (x *TxRequest) Reset() {
 	*x = TxRequest{}
-	mi := &file_commit_proto_msgTypes[19]
+	mi := &file_troupe_commit_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1780,7 +1780,7 @@ func (x *TxRequest) String() string {
 func (*TxRequest) ProtoMessage() {}
 
 func (x *TxRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[19]
+	mi := &file_troupe_commit_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1793,7 +1793,7 @@ func (x *TxRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TxRequest.ProtoReflect.Descriptor instead.
 func (*TxRequest) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{19}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *TxRequest) GetId() uint64 {
@@ -1871,7 +1871,7 @@ type TxReply struct {
 
 func (x *TxReply) Reset() {
 	*x = TxReply{}
-	mi := &file_commit_proto_msgTypes[20]
+	mi := &file_troupe_commit_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1883,7 +1883,7 @@ func (x *TxReply) String() string {
 func (*TxReply) ProtoMessage() {}
 
 func (x *TxReply) ProtoReflect() protoreflect.Message {
-	mi := &file_commit_proto_msgTypes[20]
+	mi := &file_troupe_commit_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1896,7 +1896,7 @@ func (x *TxReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TxReply.ProtoReflect.Descriptor instead.
 func (*TxReply) Descriptor() ([]byte, []int) {
-	return file_commit_proto_rawDescGZIP(), []int{20}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *TxReply) GetId() uint64 {
@@ -1920,11 +1920,11 @@ func (x *TxReply) GetReplies() []*KeyReply {
 	return nil
 }
 
-var File_commit_proto protoreflect.FileDescriptor
+var File_troupe_commit_proto protoreflect.FileDescriptor
 
-const file_commit_proto_rawDesc = "" +
+const file_troupe_commit_proto_rawDesc = "" +
 	"\n" +
-	"\fcommit.proto\x12\x06troupe\x1a\fclient.proto\x1a\fvalues.proto\"z\n" +
+	"\x13troupe/commit.proto\x12\x06troupe\x1a\x13troupe/client.proto\x1a\x13troupe/values.proto\"z\n" +
 	"\vTransaction\x12\x16\n" +
 	"\x06origin\x18\x01 \x01(\x06R\x06origin\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x04R\bsequence\x12#\n" +
@@ -2094,20 +2094,20 @@ const file_commit_proto_rawDesc = "" +
 	"\areplies\x18\x03 \x03(\v2\x10.troupe.KeyReplyR\arepliesB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_commit_proto_rawDescOnce sync.Once
-	file_commit_proto_rawDescData []byte
+	file_troupe_commit_proto_rawDescOnce sync.Once
+	file_troupe_commit_proto_rawDescData []byte
 )
 
-func file_commit_proto_rawDescGZIP() []byte {
-	file_commit_proto_rawDescOnce.Do(func() {
-		file_commit_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_commit_proto_rawDesc), len(file_commit_proto_rawDesc)))
+func file_troupe_commit_proto_rawDescGZIP() []byte {
+	file_troupe_commit_proto_rawDescOnce.Do(func() {
+		file_troupe_commit_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_commit_proto_rawDesc), len(file_troupe_commit_proto_rawDesc)))
 	})
-	return file_commit_proto_rawDescData
+	return file_troupe_commit_proto_rawDescData
 }
 
-var file_commit_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_commit_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
-var file_commit_proto_goTypes = []any{
+var file_troupe_commit_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_troupe_commit_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_troupe_commit_proto_goTypes = []any{
 	(Change_Kind)(0),      // 0: troupe.Change.Kind
 	(Step_Goal)(0),        // 1: troupe.Step.Goal
 	(TxRequest_Action)(0), // 2: troupe.TxRequest.Action
@@ -2137,7 +2137,7 @@ var file_commit_proto_goTypes = []any{
 	(*KeyRequest)(nil),    // 26: troupe.KeyRequest
 	(*KeyReply)(nil),      // 27: troupe.KeyReply
 }
-var file_commit_proto_depIdxs = []int32{
+var file_troupe_commit_proto_depIdxs = []int32{
 	3,  // 0: troupe.Snapshot.transaction:type_name -> troupe.Transaction
 	5,  // 1: troupe.Snapshot.replicated_writes:type_name -> troupe.Change
 	24, // 2: troupe.Snapshot.former_primaries:type_name -> troupe.Snapshot.FormerPrimariesEntry
@@ -2176,29 +2176,29 @@ var file_commit_proto_depIdxs = []int32{
 	0,  // [0:31] is the sub-list for field type_name
 }
 
-func init() { file_commit_proto_init() }
-func file_commit_proto_init() {
-	if File_commit_proto != nil {
+func init() { file_troupe_commit_proto_init() }
+func file_troupe_commit_proto_init() {
+	if File_troupe_commit_proto != nil {
 		return
 	}
-	file_client_proto_init()
-	file_values_proto_init()
+	file_troupe_client_proto_init()
+	file_troupe_values_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_commit_proto_rawDesc), len(file_commit_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_commit_proto_rawDesc), len(file_troupe_commit_proto_rawDesc)),
 			NumEnums:      3,
 			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_commit_proto_goTypes,
-		DependencyIndexes: file_commit_proto_depIdxs,
-		EnumInfos:         file_commit_proto_enumTypes,
-		MessageInfos:      file_commit_proto_msgTypes,
+		GoTypes:           file_troupe_commit_proto_goTypes,
+		DependencyIndexes: file_troupe_commit_proto_depIdxs,
+		EnumInfos:         file_troupe_commit_proto_enumTypes,
+		MessageInfos:      file_troupe_commit_proto_msgTypes,
 	}.Build()
-	File_commit_proto = out.File
-	file_commit_proto_goTypes = nil
-	file_commit_proto_depIdxs = nil
+	File_troupe_commit_proto = out.File
+	file_troupe_commit_proto_goTypes = nil
+	file_troupe_commit_proto_depIdxs = nil
 }

@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: entries.proto
+// source: troupe/entries.proto
 
 package messages
 
@@ -47,7 +47,7 @@ type Record struct {
 
 func (x *Record) Reset() {
 	*x = Record{}
-	mi := &file_entries_proto_msgTypes[0]
+	mi := &file_troupe_entries_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -59,7 +59,7 @@ func (x *Record) String() string {
 func (*Record) ProtoMessage() {}
 
 func (x *Record) ProtoReflect() protoreflect.Message {
-	mi := &file_entries_proto_msgTypes[0]
+	mi := &file_troupe_entries_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -72,7 +72,7 @@ func (x *Record) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Record.ProtoReflect.Descriptor instead.
 func (*Record) Descriptor() ([]byte, []int) {
-	return file_entries_proto_rawDescGZIP(), []int{0}
+	return file_troupe_entries_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Record) GetSchema() []byte {
@@ -162,7 +162,7 @@ type Prepared struct {
 
 func (x *Prepared) Reset() {
 	*x = Prepared{}
-	mi := &file_entries_proto_msgTypes[1]
+	mi := &file_troupe_entries_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -174,7 +174,7 @@ func (x *Prepared) String() string {
 func (*Prepared) ProtoMessage() {}
 
 func (x *Prepared) ProtoReflect() protoreflect.Message {
-	mi := &file_entries_proto_msgTypes[1]
+	mi := &file_troupe_entries_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -187,7 +187,7 @@ func (x *Prepared) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prepared.ProtoReflect.Descriptor instead.
 func (*Prepared) Descriptor() ([]byte, []int) {
-	return file_entries_proto_rawDescGZIP(), []int{1}
+	return file_troupe_entries_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Prepared) GetTransaction() *Transaction {
@@ -243,7 +243,7 @@ type IdCounter struct {
 
 func (x *IdCounter) Reset() {
 	*x = IdCounter{}
-	mi := &file_entries_proto_msgTypes[2]
+	mi := &file_troupe_entries_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -255,7 +255,7 @@ func (x *IdCounter) String() string {
 func (*IdCounter) ProtoMessage() {}
 
 func (x *IdCounter) ProtoReflect() protoreflect.Message {
-	mi := &file_entries_proto_msgTypes[2]
+	mi := &file_troupe_entries_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -268,7 +268,7 @@ func (x *IdCounter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IdCounter.ProtoReflect.Descriptor instead.
 func (*IdCounter) Descriptor() ([]byte, []int) {
-	return file_entries_proto_rawDescGZIP(), []int{2}
+	return file_troupe_entries_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *IdCounter) GetTable() uint32 {
@@ -285,11 +285,11 @@ func (x *IdCounter) GetLast() uint64 {
 	return 0
 }
 
-var File_entries_proto protoreflect.FileDescriptor
+var File_troupe_entries_proto protoreflect.FileDescriptor
 
-const file_entries_proto_rawDesc = "" +
+const file_troupe_entries_proto_rawDesc = "" +
 	"\n" +
-	"\rentries.proto\x12\x06troupe\x1a\fcommit.proto\"\xf8\x02\n" +
+	"\x14troupe/entries.proto\x12\x06troupe\x1a\x13troupe/commit.proto\"\xf8\x02\n" +
 	"\x06Record\x12\x16\n" +
 	"\x06schema\x18\x01 \x01(\fR\x06schema\x12\x16\n" +
 	"\x06images\x18\x02 \x01(\fR\x06images\x12\x18\n" +
@@ -314,26 +314,26 @@ const file_entries_proto_rawDesc = "" +
 	"\x04last\x18\x02 \x01(\x04R\x04lastB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_entries_proto_rawDescOnce sync.Once
-	file_entries_proto_rawDescData []byte
+	file_troupe_entries_proto_rawDescOnce sync.Once
+	file_troupe_entries_proto_rawDescData []byte
 )
 
-func file_entries_proto_rawDescGZIP() []byte {
-	file_entries_proto_rawDescOnce.Do(func() {
-		file_entries_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_entries_proto_rawDesc), len(file_entries_proto_rawDesc)))
+func file_troupe_entries_proto_rawDescGZIP() []byte {
+	file_troupe_entries_proto_rawDescOnce.Do(func() {
+		file_troupe_entries_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_entries_proto_rawDesc), len(file_troupe_entries_proto_rawDesc)))
 	})
-	return file_entries_proto_rawDescData
+	return file_troupe_entries_proto_rawDescData
 }
 
-var file_entries_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
-var file_entries_proto_goTypes = []any{
+var file_troupe_entries_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_troupe_entries_proto_goTypes = []any{
 	(*Record)(nil),      // 0: troupe.Record
 	(*Prepared)(nil),    // 1: troupe.Prepared
 	(*IdCounter)(nil),   // 2: troupe.IdCounter
 	(*Receipt)(nil),     // 3: troupe.Receipt
 	(*Transaction)(nil), // 4: troupe.Transaction
 }
-var file_entries_proto_depIdxs = []int32{
+var file_troupe_entries_proto_depIdxs = []int32{
 	3, // 0: troupe.Record.receipt:type_name -> troupe.Receipt
 	1, // 1: troupe.Record.prepared:type_name -> troupe.Prepared
 	4, // 2: troupe.Record.ended:type_name -> troupe.Transaction
@@ -348,27 +348,27 @@ var file_entries_proto_depIdxs = []int32{
 	0, // [0:7] is the sub-list for field type_name
 }
 
-func init() { file_entries_proto_init() }
-func file_entries_proto_init() {
-	if File_entries_proto != nil {
+func init() { file_troupe_entries_proto_init() }
+func file_troupe_entries_proto_init() {
+	if File_troupe_entries_proto != nil {
 		return
 	}
-	file_commit_proto_init()
+	file_troupe_commit_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_entries_proto_rawDesc), len(file_entries_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_entries_proto_rawDesc), len(file_troupe_entries_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_entries_proto_goTypes,
-		DependencyIndexes: file_entries_proto_depIdxs,
-		MessageInfos:      file_entries_proto_msgTypes,
+		GoTypes:           file_troupe_entries_proto_goTypes,
+		DependencyIndexes: file_troupe_entries_proto_depIdxs,
+		MessageInfos:      file_troupe_entries_proto_msgTypes,
 	}.Build()
-	File_entries_proto = out.File
-	file_entries_proto_goTypes = nil
-	file_entries_proto_depIdxs = nil
+	File_troupe_entries_proto = out.File
+	file_troupe_entries_proto_goTypes = nil
+	file_troupe_entries_proto_depIdxs = nil
 }

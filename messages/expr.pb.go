@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: expr.proto
+// source: troupe/expr.proto
 
 package messages
 
@@ -32,7 +32,7 @@ type Expr struct {
 
 func (x *Expr) Reset() {
 	*x = Expr{}
-	mi := &file_expr_proto_msgTypes[0]
+	mi := &file_troupe_expr_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -44,7 +44,7 @@ func (x *Expr) String() string {
 func (*Expr) ProtoMessage() {}
 
 func (x *Expr) ProtoReflect() protoreflect.Message {
-	mi := &file_expr_proto_msgTypes[0]
+	mi := &file_troupe_expr_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -57,7 +57,7 @@ func (x *Expr) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expr.ProtoReflect.Descriptor instead.
 func (*Expr) Descriptor() ([]byte, []int) {
-	return file_expr_proto_rawDescGZIP(), []int{0}
+	return file_troupe_expr_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Expr) GetNodes() []*ExprNode {
@@ -84,7 +84,7 @@ type ExprNode struct {
 
 func (x *ExprNode) Reset() {
 	*x = ExprNode{}
-	mi := &file_expr_proto_msgTypes[1]
+	mi := &file_troupe_expr_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -96,7 +96,7 @@ func (x *ExprNode) String() string {
 func (*ExprNode) ProtoMessage() {}
 
 func (x *ExprNode) ProtoReflect() protoreflect.Message {
-	mi := &file_expr_proto_msgTypes[1]
+	mi := &file_troupe_expr_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -109,7 +109,7 @@ func (x *ExprNode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExprNode.ProtoReflect.Descriptor instead.
 func (*ExprNode) Descriptor() ([]byte, []int) {
-	return file_expr_proto_rawDescGZIP(), []int{1}
+	return file_troupe_expr_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *ExprNode) GetType() *Type {
@@ -208,7 +208,7 @@ type AggregateCall struct {
 
 func (x *AggregateCall) Reset() {
 	*x = AggregateCall{}
-	mi := &file_expr_proto_msgTypes[2]
+	mi := &file_troupe_expr_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -220,7 +220,7 @@ func (x *AggregateCall) String() string {
 func (*AggregateCall) ProtoMessage() {}
 
 func (x *AggregateCall) ProtoReflect() protoreflect.Message {
-	mi := &file_expr_proto_msgTypes[2]
+	mi := &file_troupe_expr_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -233,7 +233,7 @@ func (x *AggregateCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AggregateCall.ProtoReflect.Descriptor instead.
 func (*AggregateCall) Descriptor() ([]byte, []int) {
-	return file_expr_proto_rawDescGZIP(), []int{2}
+	return file_troupe_expr_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *AggregateCall) GetFunction() string {
@@ -288,7 +288,7 @@ type ExprNode_Call struct {
 
 func (x *ExprNode_Call) Reset() {
 	*x = ExprNode_Call{}
-	mi := &file_expr_proto_msgTypes[3]
+	mi := &file_troupe_expr_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -300,7 +300,7 @@ func (x *ExprNode_Call) String() string {
 func (*ExprNode_Call) ProtoMessage() {}
 
 func (x *ExprNode_Call) ProtoReflect() protoreflect.Message {
-	mi := &file_expr_proto_msgTypes[3]
+	mi := &file_troupe_expr_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -313,7 +313,7 @@ func (x *ExprNode_Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExprNode_Call.ProtoReflect.Descriptor instead.
 func (*ExprNode_Call) Descriptor() ([]byte, []int) {
-	return file_expr_proto_rawDescGZIP(), []int{1, 0}
+	return file_troupe_expr_proto_rawDescGZIP(), []int{1, 0}
 }
 
 func (x *ExprNode_Call) GetOp() string {
@@ -341,7 +341,7 @@ type AggregateCall_Order struct {
 
 func (x *AggregateCall_Order) Reset() {
 	*x = AggregateCall_Order{}
-	mi := &file_expr_proto_msgTypes[4]
+	mi := &file_troupe_expr_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -353,7 +353,7 @@ func (x *AggregateCall_Order) String() string {
 func (*AggregateCall_Order) ProtoMessage() {}
 
 func (x *AggregateCall_Order) ProtoReflect() protoreflect.Message {
-	mi := &file_expr_proto_msgTypes[4]
+	mi := &file_troupe_expr_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -366,7 +366,7 @@ func (x *AggregateCall_Order) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AggregateCall_Order.ProtoReflect.Descriptor instead.
 func (*AggregateCall_Order) Descriptor() ([]byte, []int) {
-	return file_expr_proto_rawDescGZIP(), []int{2, 0}
+	return file_troupe_expr_proto_rawDescGZIP(), []int{2, 0}
 }
 
 func (x *AggregateCall_Order) GetValue() *Expr {
@@ -390,12 +390,11 @@ func (x *AggregateCall_Order) GetNullsLast() bool {
 	return false
 }
 
-var File_expr_proto protoreflect.FileDescriptor
+var File_troupe_expr_proto protoreflect.FileDescriptor
 
-const file_expr_proto_rawDesc = "" +
+const file_troupe_expr_proto_rawDesc = "" +
 	"\n" +
-	"\n" +
-	"expr.proto\x12\x06troupe\x1a\fvalues.proto\".\n" +
+	"\x11troupe/expr.proto\x12\x06troupe\x1a\x13troupe/values.proto\".\n" +
 	"\x04Expr\x12&\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x10.troupe.ExprNodeR\x05nodes\"\xed\x01\n" +
 	"\bExprNode\x12 \n" +
@@ -424,19 +423,19 @@ const file_expr_proto_rawDesc = "" +
 	"nulls_last\x18\x03 \x01(\bR\tnullsLastB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_expr_proto_rawDescOnce sync.Once
-	file_expr_proto_rawDescData []byte
+	file_troupe_expr_proto_rawDescOnce sync.Once
+	file_troupe_expr_proto_rawDescData []byte
 )
 
-func file_expr_proto_rawDescGZIP() []byte {
-	file_expr_proto_rawDescOnce.Do(func() {
-		file_expr_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_expr_proto_rawDesc), len(file_expr_proto_rawDesc)))
+func file_troupe_expr_proto_rawDescGZIP() []byte {
+	file_troupe_expr_proto_rawDescOnce.Do(func() {
+		file_troupe_expr_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_expr_proto_rawDesc), len(file_troupe_expr_proto_rawDesc)))
 	})
-	return file_expr_proto_rawDescData
+	return file_troupe_expr_proto_rawDescData
 }
 
-var file_expr_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
-var file_expr_proto_goTypes = []any{
+var file_troupe_expr_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_troupe_expr_proto_goTypes = []any{
 	(*Expr)(nil),                // 0: troupe.Expr
 	(*ExprNode)(nil),            // 1: troupe.ExprNode
 	(*AggregateCall)(nil),       // 2: troupe.AggregateCall
@@ -444,7 +443,7 @@ var file_expr_proto_goTypes = []any{
 	(*AggregateCall_Order)(nil), // 4: troupe.AggregateCall.Order
 	(*Type)(nil),                // 5: troupe.Type
 }
-var file_expr_proto_depIdxs = []int32{
+var file_troupe_expr_proto_depIdxs = []int32{
 	1, // 0: troupe.Expr.nodes:type_name -> troupe.ExprNode
 	5, // 1: troupe.ExprNode.type:type_name -> troupe.Type
 	3, // 2: troupe.ExprNode.call:type_name -> troupe.ExprNode.Call
@@ -460,13 +459,13 @@ var file_expr_proto_depIdxs = []int32{
 	0, // [0:8] is the sub-list for field type_name
 }
 
-func init() { file_expr_proto_init() }
-func file_expr_proto_init() {
-	if File_expr_proto != nil {
+func init() { file_troupe_expr_proto_init() }
+func file_troupe_expr_proto_init() {
+	if File_troupe_expr_proto != nil {
 		return
 	}
-	file_values_proto_init()
-	file_expr_proto_msgTypes[1].OneofWrappers = []any{
+	file_troupe_values_proto_init()
+	file_troupe_expr_proto_msgTypes[1].OneofWrappers = []any{
 		(*ExprNode_Column)(nil),
 		(*ExprNode_Parameter)(nil),
 		(*ExprNode_Literal)(nil),
@@ -476,17 +475,17 @@ func file_expr_proto_init() {
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_expr_proto_rawDesc), len(file_expr_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_expr_proto_rawDesc), len(file_troupe_expr_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_expr_proto_goTypes,
-		DependencyIndexes: file_expr_proto_depIdxs,
-		MessageInfos:      file_expr_proto_msgTypes,
+		GoTypes:           file_troupe_expr_proto_goTypes,
+		DependencyIndexes: file_troupe_expr_proto_depIdxs,
+		MessageInfos:      file_troupe_expr_proto_msgTypes,
 	}.Build()
-	File_expr_proto = out.File
-	file_expr_proto_goTypes = nil
-	file_expr_proto_depIdxs = nil
+	File_troupe_expr_proto = out.File
+	file_troupe_expr_proto_goTypes = nil
+	file_troupe_expr_proto_depIdxs = nil
 }

@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: placement.proto
+// source: troupe/placement.proto
 
 package messages
 
@@ -47,7 +47,7 @@ type Command struct {
 
 func (x *Command) Reset() {
 	*x = Command{}
-	mi := &file_placement_proto_msgTypes[0]
+	mi := &file_troupe_placement_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -59,7 +59,7 @@ func (x *Command) String() string {
 func (*Command) ProtoMessage() {}
 
 func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[0]
+	mi := &file_troupe_placement_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -72,7 +72,7 @@ func (x *Command) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command.ProtoReflect.Descriptor instead.
 func (*Command) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{0}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Command) GetAction() isCommand_Action {
@@ -270,7 +270,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_placement_proto_msgTypes[1]
+	mi := &file_troupe_placement_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -282,7 +282,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[1]
+	mi := &file_troupe_placement_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -295,7 +295,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{1}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Outcome) GetError() *Error {
@@ -329,7 +329,7 @@ type CatchUp struct {
 
 func (x *CatchUp) Reset() {
 	*x = CatchUp{}
-	mi := &file_placement_proto_msgTypes[2]
+	mi := &file_troupe_placement_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -341,7 +341,7 @@ func (x *CatchUp) String() string {
 func (*CatchUp) ProtoMessage() {}
 
 func (x *CatchUp) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[2]
+	mi := &file_troupe_placement_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -354,7 +354,7 @@ func (x *CatchUp) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatchUp.ProtoReflect.Descriptor instead.
 func (*CatchUp) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{2}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *CatchUp) GetCatalogVersion() uint64 {
@@ -382,7 +382,7 @@ type Ledger struct {
 
 func (x *Ledger) Reset() {
 	*x = Ledger{}
-	mi := &file_placement_proto_msgTypes[3]
+	mi := &file_troupe_placement_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -394,7 +394,7 @@ func (x *Ledger) String() string {
 func (*Ledger) ProtoMessage() {}
 
 func (x *Ledger) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[3]
+	mi := &file_troupe_placement_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -407,7 +407,7 @@ func (x *Ledger) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ledger.ProtoReflect.Descriptor instead.
 func (*Ledger) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{3}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Ledger) GetMap() *ClusterMap {
@@ -464,7 +464,7 @@ type LedgerSnapshot struct {
 
 func (x *LedgerSnapshot) Reset() {
 	*x = LedgerSnapshot{}
-	mi := &file_placement_proto_msgTypes[4]
+	mi := &file_troupe_placement_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -476,7 +476,7 @@ func (x *LedgerSnapshot) String() string {
 func (*LedgerSnapshot) ProtoMessage() {}
 
 func (x *LedgerSnapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[4]
+	mi := &file_troupe_placement_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -489,7 +489,7 @@ func (x *LedgerSnapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LedgerSnapshot.ProtoReflect.Descriptor instead.
 func (*LedgerSnapshot) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{4}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *LedgerSnapshot) GetLedger() *Ledger {
@@ -526,7 +526,7 @@ type Command_Join struct {
 
 func (x *Command_Join) Reset() {
 	*x = Command_Join{}
-	mi := &file_placement_proto_msgTypes[5]
+	mi := &file_troupe_placement_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -538,7 +538,7 @@ func (x *Command_Join) String() string {
 func (*Command_Join) ProtoMessage() {}
 
 func (x *Command_Join) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[5]
+	mi := &file_troupe_placement_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -551,7 +551,7 @@ func (x *Command_Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command_Join.ProtoReflect.Descriptor instead.
 func (*Command_Join) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{0, 0}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{0, 0}
 }
 
 func (x *Command_Join) GetMember() *Member {
@@ -615,7 +615,7 @@ type Command_Renew struct {
 
 func (x *Command_Renew) Reset() {
 	*x = Command_Renew{}
-	mi := &file_placement_proto_msgTypes[6]
+	mi := &file_troupe_placement_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -627,7 +627,7 @@ func (x *Command_Renew) String() string {
 func (*Command_Renew) ProtoMessage() {}
 
 func (x *Command_Renew) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[6]
+	mi := &file_troupe_placement_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -640,7 +640,7 @@ func (x *Command_Renew) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command_Renew.ProtoReflect.Descriptor instead.
 func (*Command_Renew) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{0, 1}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{0, 1}
 }
 
 func (x *Command_Renew) GetMember() string {
@@ -675,7 +675,7 @@ type Command_Expire struct {
 
 func (x *Command_Expire) Reset() {
 	*x = Command_Expire{}
-	mi := &file_placement_proto_msgTypes[7]
+	mi := &file_troupe_placement_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -687,7 +687,7 @@ func (x *Command_Expire) String() string {
 func (*Command_Expire) ProtoMessage() {}
 
 func (x *Command_Expire) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[7]
+	mi := &file_troupe_placement_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -700,7 +700,7 @@ func (x *Command_Expire) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command_Expire.ProtoReflect.Descriptor instead.
 func (*Command_Expire) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{0, 2}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{0, 2}
 }
 
 func (x *Command_Expire) GetRenewals() map[string]uint64 {
@@ -723,7 +723,7 @@ type Command_Depart struct {
 
 func (x *Command_Depart) Reset() {
 	*x = Command_Depart{}
-	mi := &file_placement_proto_msgTypes[8]
+	mi := &file_troupe_placement_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -735,7 +735,7 @@ func (x *Command_Depart) String() string {
 func (*Command_Depart) ProtoMessage() {}
 
 func (x *Command_Depart) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[8]
+	mi := &file_troupe_placement_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -748,7 +748,7 @@ func (x *Command_Depart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command_Depart.ProtoReflect.Descriptor instead.
 func (*Command_Depart) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{0, 3}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{0, 3}
 }
 
 func (x *Command_Depart) GetMember() string {
@@ -783,7 +783,7 @@ type Command_Stopped struct {
 
 func (x *Command_Stopped) Reset() {
 	*x = Command_Stopped{}
-	mi := &file_placement_proto_msgTypes[9]
+	mi := &file_troupe_placement_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -795,7 +795,7 @@ func (x *Command_Stopped) String() string {
 func (*Command_Stopped) ProtoMessage() {}
 
 func (x *Command_Stopped) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[9]
+	mi := &file_troupe_placement_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -808,7 +808,7 @@ func (x *Command_Stopped) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command_Stopped.ProtoReflect.Descriptor instead.
 func (*Command_Stopped) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{0, 4}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{0, 4}
 }
 
 func (x *Command_Stopped) GetMember() string {
@@ -835,7 +835,7 @@ type Command_Remove struct {
 
 func (x *Command_Remove) Reset() {
 	*x = Command_Remove{}
-	mi := &file_placement_proto_msgTypes[10]
+	mi := &file_troupe_placement_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -847,7 +847,7 @@ func (x *Command_Remove) String() string {
 func (*Command_Remove) ProtoMessage() {}
 
 func (x *Command_Remove) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[10]
+	mi := &file_troupe_placement_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -860,7 +860,7 @@ func (x *Command_Remove) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command_Remove.ProtoReflect.Descriptor instead.
 func (*Command_Remove) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{0, 5}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{0, 5}
 }
 
 func (x *Command_Remove) GetMember() string {
@@ -880,7 +880,7 @@ type Command_SetVoters struct {
 
 func (x *Command_SetVoters) Reset() {
 	*x = Command_SetVoters{}
-	mi := &file_placement_proto_msgTypes[11]
+	mi := &file_troupe_placement_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -892,7 +892,7 @@ func (x *Command_SetVoters) String() string {
 func (*Command_SetVoters) ProtoMessage() {}
 
 func (x *Command_SetVoters) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[11]
+	mi := &file_troupe_placement_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -905,7 +905,7 @@ func (x *Command_SetVoters) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command_SetVoters.ProtoReflect.Descriptor instead.
 func (*Command_SetVoters) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{0, 6}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{0, 6}
 }
 
 func (x *Command_SetVoters) GetMembers() []string {
@@ -923,7 +923,7 @@ type Command_AcceptLoss struct {
 
 func (x *Command_AcceptLoss) Reset() {
 	*x = Command_AcceptLoss{}
-	mi := &file_placement_proto_msgTypes[12]
+	mi := &file_troupe_placement_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -935,7 +935,7 @@ func (x *Command_AcceptLoss) String() string {
 func (*Command_AcceptLoss) ProtoMessage() {}
 
 func (x *Command_AcceptLoss) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[12]
+	mi := &file_troupe_placement_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -948,7 +948,7 @@ func (x *Command_AcceptLoss) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command_AcceptLoss.ProtoReflect.Descriptor instead.
 func (*Command_AcceptLoss) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{0, 7}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{0, 7}
 }
 
 type Command_EditCatalog struct {
@@ -963,7 +963,7 @@ type Command_EditCatalog struct {
 
 func (x *Command_EditCatalog) Reset() {
 	*x = Command_EditCatalog{}
-	mi := &file_placement_proto_msgTypes[13]
+	mi := &file_troupe_placement_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -975,7 +975,7 @@ func (x *Command_EditCatalog) String() string {
 func (*Command_EditCatalog) ProtoMessage() {}
 
 func (x *Command_EditCatalog) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[13]
+	mi := &file_troupe_placement_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -988,7 +988,7 @@ func (x *Command_EditCatalog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command_EditCatalog.ProtoReflect.Descriptor instead.
 func (*Command_EditCatalog) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{0, 8}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{0, 8}
 }
 
 func (x *Command_EditCatalog) GetId() uint64 {
@@ -1014,7 +1014,7 @@ type Command_Sync struct {
 
 func (x *Command_Sync) Reset() {
 	*x = Command_Sync{}
-	mi := &file_placement_proto_msgTypes[14]
+	mi := &file_troupe_placement_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1026,7 +1026,7 @@ func (x *Command_Sync) String() string {
 func (*Command_Sync) ProtoMessage() {}
 
 func (x *Command_Sync) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[14]
+	mi := &file_troupe_placement_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1039,7 +1039,7 @@ func (x *Command_Sync) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command_Sync.ProtoReflect.Descriptor instead.
 func (*Command_Sync) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{0, 9}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{0, 9}
 }
 
 // Lease is what one member has been granted.
@@ -1054,7 +1054,7 @@ type Ledger_Lease struct {
 
 func (x *Ledger_Lease) Reset() {
 	*x = Ledger_Lease{}
-	mi := &file_placement_proto_msgTypes[16]
+	mi := &file_troupe_placement_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1066,7 +1066,7 @@ func (x *Ledger_Lease) String() string {
 func (*Ledger_Lease) ProtoMessage() {}
 
 func (x *Ledger_Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_placement_proto_msgTypes[16]
+	mi := &file_troupe_placement_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1079,7 +1079,7 @@ func (x *Ledger_Lease) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ledger_Lease.ProtoReflect.Descriptor instead.
 func (*Ledger_Lease) Descriptor() ([]byte, []int) {
-	return file_placement_proto_rawDescGZIP(), []int{3, 0}
+	return file_troupe_placement_proto_rawDescGZIP(), []int{3, 0}
 }
 
 func (x *Ledger_Lease) GetRenewals() uint64 {
@@ -1096,11 +1096,11 @@ func (x *Ledger_Lease) GetCeiling() uint64 {
 	return 0
 }
 
-var File_placement_proto protoreflect.FileDescriptor
+var File_troupe_placement_proto protoreflect.FileDescriptor
 
-const file_placement_proto_rawDesc = "" +
+const file_troupe_placement_proto_rawDesc = "" +
 	"\n" +
-	"\x0fplacement.proto\x12\x06troupe\x1a\x11cluster_map.proto\x1a\rreplica.proto\x1a\fvalues.proto\"\xa7\v\n" +
+	"\x16troupe/placement.proto\x12\x06troupe\x1a\x18troupe/cluster_map.proto\x1a\x14troupe/replica.proto\x1a\x13troupe/values.proto\"\xa7\v\n" +
 	"\aCommand\x12*\n" +
 	"\x04join\x18\x01 \x01(\v2\x14.troupe.Command.JoinH\x00R\x04join\x12-\n" +
 	"\x05renew\x18\x02 \x01(\v2\x15.troupe.Command.RenewH\x00R\x05renew\x120\n" +
@@ -1180,19 +1180,19 @@ const file_placement_proto_rawDesc = "" +
 	"\acatalog\x18\x02 \x01(\fR\acatalogB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_placement_proto_rawDescOnce sync.Once
-	file_placement_proto_rawDescData []byte
+	file_troupe_placement_proto_rawDescOnce sync.Once
+	file_troupe_placement_proto_rawDescData []byte
 )
 
-func file_placement_proto_rawDescGZIP() []byte {
-	file_placement_proto_rawDescOnce.Do(func() {
-		file_placement_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_placement_proto_rawDesc), len(file_placement_proto_rawDesc)))
+func file_troupe_placement_proto_rawDescGZIP() []byte {
+	file_troupe_placement_proto_rawDescOnce.Do(func() {
+		file_troupe_placement_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_placement_proto_rawDesc), len(file_troupe_placement_proto_rawDesc)))
 	})
-	return file_placement_proto_rawDescData
+	return file_troupe_placement_proto_rawDescData
 }
 
-var file_placement_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
-var file_placement_proto_goTypes = []any{
+var file_troupe_placement_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_troupe_placement_proto_goTypes = []any{
 	(*Command)(nil),             // 0: troupe.Command
 	(*Outcome)(nil),             // 1: troupe.Outcome
 	(*CatchUp)(nil),             // 2: troupe.CatchUp
@@ -1217,7 +1217,7 @@ var file_placement_proto_goTypes = []any{
 	(*Member)(nil),              // 21: troupe.Member
 	(Member_Intent)(0),          // 22: troupe.Member.Intent
 }
-var file_placement_proto_depIdxs = []int32{
+var file_troupe_placement_proto_depIdxs = []int32{
 	5,  // 0: troupe.Command.join:type_name -> troupe.Command.Join
 	6,  // 1: troupe.Command.renew:type_name -> troupe.Command.Renew
 	7,  // 2: troupe.Command.expire:type_name -> troupe.Command.Expire
@@ -1244,15 +1244,15 @@ var file_placement_proto_depIdxs = []int32{
 	0,  // [0:19] is the sub-list for field type_name
 }
 
-func init() { file_placement_proto_init() }
-func file_placement_proto_init() {
-	if File_placement_proto != nil {
+func init() { file_troupe_placement_proto_init() }
+func file_troupe_placement_proto_init() {
+	if File_troupe_placement_proto != nil {
 		return
 	}
-	file_cluster_map_proto_init()
-	file_replica_proto_init()
-	file_values_proto_init()
-	file_placement_proto_msgTypes[0].OneofWrappers = []any{
+	file_troupe_cluster_map_proto_init()
+	file_troupe_replica_proto_init()
+	file_troupe_values_proto_init()
+	file_troupe_placement_proto_msgTypes[0].OneofWrappers = []any{
 		(*Command_Join_)(nil),
 		(*Command_Renew_)(nil),
 		(*Command_Expire_)(nil),
@@ -1269,17 +1269,17 @@ func file_placement_proto_init() {
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_placement_proto_rawDesc), len(file_placement_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_placement_proto_rawDesc), len(file_troupe_placement_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_placement_proto_goTypes,
-		DependencyIndexes: file_placement_proto_depIdxs,
-		MessageInfos:      file_placement_proto_msgTypes,
+		GoTypes:           file_troupe_placement_proto_goTypes,
+		DependencyIndexes: file_troupe_placement_proto_depIdxs,
+		MessageInfos:      file_troupe_placement_proto_msgTypes,
 	}.Build()
-	File_placement_proto = out.File
-	file_placement_proto_goTypes = nil
-	file_placement_proto_depIdxs = nil
+	File_troupe_placement_proto = out.File
+	file_troupe_placement_proto_goTypes = nil
+	file_troupe_placement_proto_depIdxs = nil
 }

@@ -8,7 +8,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: plan.proto
+// source: troupe/plan.proto
 
 package messages
 
@@ -68,11 +68,11 @@ func (x Stage_Site) String() string {
 }
 
 func (Stage_Site) Descriptor() protoreflect.EnumDescriptor {
-	return file_plan_proto_enumTypes[0].Descriptor()
+	return file_troupe_plan_proto_enumTypes[0].Descriptor()
 }
 
 func (Stage_Site) Type() protoreflect.EnumType {
-	return &file_plan_proto_enumTypes[0]
+	return &file_troupe_plan_proto_enumTypes[0]
 }
 
 func (x Stage_Site) Number() protoreflect.EnumNumber {
@@ -81,7 +81,7 @@ func (x Stage_Site) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Stage_Site.Descriptor instead.
 func (Stage_Site) EnumDescriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{1, 0}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{1, 0}
 }
 
 // Delivery is where the rows of a stage go. One Receive names the stage, but
@@ -126,11 +126,11 @@ func (x Stage_Delivery) String() string {
 }
 
 func (Stage_Delivery) Descriptor() protoreflect.EnumDescriptor {
-	return file_plan_proto_enumTypes[1].Descriptor()
+	return file_troupe_plan_proto_enumTypes[1].Descriptor()
 }
 
 func (Stage_Delivery) Type() protoreflect.EnumType {
-	return &file_plan_proto_enumTypes[1]
+	return &file_troupe_plan_proto_enumTypes[1]
 }
 
 func (x Stage_Delivery) Number() protoreflect.EnumNumber {
@@ -139,7 +139,7 @@ func (x Stage_Delivery) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Stage_Delivery.Descriptor instead.
 func (Stage_Delivery) EnumDescriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{1, 1}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{1, 1}
 }
 
 // JoinKind is what a join yields. Two rows match when their keys are equal
@@ -205,11 +205,11 @@ func (x Operator_JoinKind) String() string {
 }
 
 func (Operator_JoinKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_plan_proto_enumTypes[2].Descriptor()
+	return file_troupe_plan_proto_enumTypes[2].Descriptor()
 }
 
 func (Operator_JoinKind) Type() protoreflect.EnumType {
-	return &file_plan_proto_enumTypes[2]
+	return &file_troupe_plan_proto_enumTypes[2]
 }
 
 func (x Operator_JoinKind) Number() protoreflect.EnumNumber {
@@ -218,7 +218,7 @@ func (x Operator_JoinKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Operator_JoinKind.Descriptor instead.
 func (Operator_JoinKind) EnumDescriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 0}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 0}
 }
 
 // Access is how rows are found.
@@ -258,11 +258,11 @@ func (x Operator_Scan_Access) String() string {
 }
 
 func (Operator_Scan_Access) Descriptor() protoreflect.EnumDescriptor {
-	return file_plan_proto_enumTypes[3].Descriptor()
+	return file_troupe_plan_proto_enumTypes[3].Descriptor()
 }
 
 func (Operator_Scan_Access) Type() protoreflect.EnumType {
-	return &file_plan_proto_enumTypes[3]
+	return &file_troupe_plan_proto_enumTypes[3]
 }
 
 func (x Operator_Scan_Access) Number() protoreflect.EnumNumber {
@@ -271,7 +271,7 @@ func (x Operator_Scan_Access) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Operator_Scan_Access.Descriptor instead.
 func (Operator_Scan_Access) EnumDescriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 0, 0}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 0, 0}
 }
 
 // Unit is what a bound's offset counts.
@@ -310,11 +310,11 @@ func (x Operator_Frame_Unit) String() string {
 }
 
 func (Operator_Frame_Unit) Descriptor() protoreflect.EnumDescriptor {
-	return file_plan_proto_enumTypes[4].Descriptor()
+	return file_troupe_plan_proto_enumTypes[4].Descriptor()
 }
 
 func (Operator_Frame_Unit) Type() protoreflect.EnumType {
-	return &file_plan_proto_enumTypes[4]
+	return &file_troupe_plan_proto_enumTypes[4]
 }
 
 func (x Operator_Frame_Unit) Number() protoreflect.EnumNumber {
@@ -323,7 +323,7 @@ func (x Operator_Frame_Unit) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Operator_Frame_Unit.Descriptor instead.
 func (Operator_Frame_Unit) EnumDescriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 16, 0}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 16, 0}
 }
 
 // Kind is where the bound lies.
@@ -364,11 +364,11 @@ func (x Operator_FrameBound_Kind) String() string {
 }
 
 func (Operator_FrameBound_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_plan_proto_enumTypes[5].Descriptor()
+	return file_troupe_plan_proto_enumTypes[5].Descriptor()
 }
 
 func (Operator_FrameBound_Kind) Type() protoreflect.EnumType {
-	return &file_plan_proto_enumTypes[5]
+	return &file_troupe_plan_proto_enumTypes[5]
 }
 
 func (x Operator_FrameBound_Kind) Number() protoreflect.EnumNumber {
@@ -377,7 +377,7 @@ func (x Operator_FrameBound_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Operator_FrameBound_Kind.Descriptor instead.
 func (Operator_FrameBound_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 17, 0}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 17, 0}
 }
 
 // Plan is a tree of stages, listed so that each comes after those it reads.
@@ -392,7 +392,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_plan_proto_msgTypes[0]
+	mi := &file_troupe_plan_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -404,7 +404,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[0]
+	mi := &file_troupe_plan_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -417,7 +417,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{0}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Plan) GetStages() []*Stage {
@@ -441,7 +441,7 @@ type Stage struct {
 
 func (x *Stage) Reset() {
 	*x = Stage{}
-	mi := &file_plan_proto_msgTypes[1]
+	mi := &file_troupe_plan_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -453,7 +453,7 @@ func (x *Stage) String() string {
 func (*Stage) ProtoMessage() {}
 
 func (x *Stage) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[1]
+	mi := &file_troupe_plan_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -466,7 +466,7 @@ func (x *Stage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stage.ProtoReflect.Descriptor instead.
 func (*Stage) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{1}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Stage) GetRoot() *Operator {
@@ -517,7 +517,7 @@ type Pick struct {
 
 func (x *Pick) Reset() {
 	*x = Pick{}
-	mi := &file_plan_proto_msgTypes[2]
+	mi := &file_troupe_plan_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -529,7 +529,7 @@ func (x *Pick) String() string {
 func (*Pick) ProtoMessage() {}
 
 func (x *Pick) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[2]
+	mi := &file_troupe_plan_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -542,7 +542,7 @@ func (x *Pick) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pick.ProtoReflect.Descriptor instead.
 func (*Pick) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{2}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Pick) GetValues() []*Expr {
@@ -590,7 +590,7 @@ type Operator struct {
 
 func (x *Operator) Reset() {
 	*x = Operator{}
-	mi := &file_plan_proto_msgTypes[3]
+	mi := &file_troupe_plan_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -602,7 +602,7 @@ func (x *Operator) String() string {
 func (*Operator) ProtoMessage() {}
 
 func (x *Operator) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[3]
+	mi := &file_troupe_plan_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -615,7 +615,7 @@ func (x *Operator) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator.ProtoReflect.Descriptor instead.
 func (*Operator) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Operator) GetId() uint32 {
@@ -926,7 +926,7 @@ type OperatorProfile struct {
 
 func (x *OperatorProfile) Reset() {
 	*x = OperatorProfile{}
-	mi := &file_plan_proto_msgTypes[4]
+	mi := &file_troupe_plan_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -938,7 +938,7 @@ func (x *OperatorProfile) String() string {
 func (*OperatorProfile) ProtoMessage() {}
 
 func (x *OperatorProfile) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[4]
+	mi := &file_troupe_plan_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -951,7 +951,7 @@ func (x *OperatorProfile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OperatorProfile.ProtoReflect.Descriptor instead.
 func (*OperatorProfile) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{4}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *OperatorProfile) GetOperator() uint32 {
@@ -1029,7 +1029,7 @@ type Operator_Scan struct {
 
 func (x *Operator_Scan) Reset() {
 	*x = Operator_Scan{}
-	mi := &file_plan_proto_msgTypes[5]
+	mi := &file_troupe_plan_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1041,7 +1041,7 @@ func (x *Operator_Scan) String() string {
 func (*Operator_Scan) ProtoMessage() {}
 
 func (x *Operator_Scan) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[5]
+	mi := &file_troupe_plan_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1054,7 +1054,7 @@ func (x *Operator_Scan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Scan.ProtoReflect.Descriptor instead.
 func (*Operator_Scan) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 0}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 0}
 }
 
 func (x *Operator_Scan) GetTable() uint32 {
@@ -1141,7 +1141,7 @@ type Operator_Range struct {
 
 func (x *Operator_Range) Reset() {
 	*x = Operator_Range{}
-	mi := &file_plan_proto_msgTypes[6]
+	mi := &file_troupe_plan_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1153,7 @@ func (x *Operator_Range) String() string {
 func (*Operator_Range) ProtoMessage() {}
 
 func (x *Operator_Range) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[6]
+	mi := &file_troupe_plan_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1166,7 @@ func (x *Operator_Range) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Range.ProtoReflect.Descriptor instead.
 func (*Operator_Range) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 1}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 1}
 }
 
 func (x *Operator_Range) GetPrefix() []*Expr {
@@ -1214,7 +1214,7 @@ type Operator_Values struct {
 
 func (x *Operator_Values) Reset() {
 	*x = Operator_Values{}
-	mi := &file_plan_proto_msgTypes[7]
+	mi := &file_troupe_plan_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1226,7 +1226,7 @@ func (x *Operator_Values) String() string {
 func (*Operator_Values) ProtoMessage() {}
 
 func (x *Operator_Values) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[7]
+	mi := &file_troupe_plan_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1239,7 +1239,7 @@ func (x *Operator_Values) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Values.ProtoReflect.Descriptor instead.
 func (*Operator_Values) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 2}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 2}
 }
 
 func (x *Operator_Values) GetRows() []*Operator_Project {
@@ -1260,7 +1260,7 @@ type Operator_Receive struct {
 
 func (x *Operator_Receive) Reset() {
 	*x = Operator_Receive{}
-	mi := &file_plan_proto_msgTypes[8]
+	mi := &file_troupe_plan_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1272,7 +1272,7 @@ func (x *Operator_Receive) String() string {
 func (*Operator_Receive) ProtoMessage() {}
 
 func (x *Operator_Receive) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[8]
+	mi := &file_troupe_plan_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1285,7 +1285,7 @@ func (x *Operator_Receive) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Receive.ProtoReflect.Descriptor instead.
 func (*Operator_Receive) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 3}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 3}
 }
 
 func (x *Operator_Receive) GetStage() uint32 {
@@ -1307,7 +1307,7 @@ type Operator_Filter struct {
 
 func (x *Operator_Filter) Reset() {
 	*x = Operator_Filter{}
-	mi := &file_plan_proto_msgTypes[9]
+	mi := &file_troupe_plan_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1319,7 +1319,7 @@ func (x *Operator_Filter) String() string {
 func (*Operator_Filter) ProtoMessage() {}
 
 func (x *Operator_Filter) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[9]
+	mi := &file_troupe_plan_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1332,7 +1332,7 @@ func (x *Operator_Filter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Filter.ProtoReflect.Descriptor instead.
 func (*Operator_Filter) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 4}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 4}
 }
 
 func (x *Operator_Filter) GetCondition() *Expr {
@@ -1359,7 +1359,7 @@ type Operator_Project struct {
 
 func (x *Operator_Project) Reset() {
 	*x = Operator_Project{}
-	mi := &file_plan_proto_msgTypes[10]
+	mi := &file_troupe_plan_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1371,7 +1371,7 @@ func (x *Operator_Project) String() string {
 func (*Operator_Project) ProtoMessage() {}
 
 func (x *Operator_Project) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[10]
+	mi := &file_troupe_plan_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1384,7 +1384,7 @@ func (x *Operator_Project) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Project.ProtoReflect.Descriptor instead.
 func (*Operator_Project) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 5}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 5}
 }
 
 func (x *Operator_Project) GetExpressions() []*Expr {
@@ -1410,7 +1410,7 @@ type Operator_Join struct {
 
 func (x *Operator_Join) Reset() {
 	*x = Operator_Join{}
-	mi := &file_plan_proto_msgTypes[11]
+	mi := &file_troupe_plan_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1422,7 +1422,7 @@ func (x *Operator_Join) String() string {
 func (*Operator_Join) ProtoMessage() {}
 
 func (x *Operator_Join) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[11]
+	mi := &file_troupe_plan_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1435,7 +1435,7 @@ func (x *Operator_Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Join.ProtoReflect.Descriptor instead.
 func (*Operator_Join) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 6}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 6}
 }
 
 func (x *Operator_Join) GetKind() Operator_JoinKind {
@@ -1480,7 +1480,7 @@ type Operator_JoinKey struct {
 
 func (x *Operator_JoinKey) Reset() {
 	*x = Operator_JoinKey{}
-	mi := &file_plan_proto_msgTypes[12]
+	mi := &file_troupe_plan_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1492,7 +1492,7 @@ func (x *Operator_JoinKey) String() string {
 func (*Operator_JoinKey) ProtoMessage() {}
 
 func (x *Operator_JoinKey) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[12]
+	mi := &file_troupe_plan_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1505,7 +1505,7 @@ func (x *Operator_JoinKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_JoinKey.ProtoReflect.Descriptor instead.
 func (*Operator_JoinKey) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 7}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 7}
 }
 
 func (x *Operator_JoinKey) GetLeft() uint32 {
@@ -1549,7 +1549,7 @@ type Operator_LookupJoin struct {
 
 func (x *Operator_LookupJoin) Reset() {
 	*x = Operator_LookupJoin{}
-	mi := &file_plan_proto_msgTypes[13]
+	mi := &file_troupe_plan_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1561,7 +1561,7 @@ func (x *Operator_LookupJoin) String() string {
 func (*Operator_LookupJoin) ProtoMessage() {}
 
 func (x *Operator_LookupJoin) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[13]
+	mi := &file_troupe_plan_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1574,7 +1574,7 @@ func (x *Operator_LookupJoin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_LookupJoin.ProtoReflect.Descriptor instead.
 func (*Operator_LookupJoin) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 8}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 8}
 }
 
 func (x *Operator_LookupJoin) GetKind() Operator_JoinKind {
@@ -1632,7 +1632,7 @@ type Operator_Aggregate struct {
 
 func (x *Operator_Aggregate) Reset() {
 	*x = Operator_Aggregate{}
-	mi := &file_plan_proto_msgTypes[14]
+	mi := &file_troupe_plan_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1644,7 +1644,7 @@ func (x *Operator_Aggregate) String() string {
 func (*Operator_Aggregate) ProtoMessage() {}
 
 func (x *Operator_Aggregate) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[14]
+	mi := &file_troupe_plan_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1657,7 +1657,7 @@ func (x *Operator_Aggregate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Aggregate.ProtoReflect.Descriptor instead.
 func (*Operator_Aggregate) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 9}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 9}
 }
 
 func (x *Operator_Aggregate) GetKeys() []uint32 {
@@ -1691,7 +1691,7 @@ type Operator_Expand struct {
 
 func (x *Operator_Expand) Reset() {
 	*x = Operator_Expand{}
-	mi := &file_plan_proto_msgTypes[15]
+	mi := &file_troupe_plan_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1703,7 +1703,7 @@ func (x *Operator_Expand) String() string {
 func (*Operator_Expand) ProtoMessage() {}
 
 func (x *Operator_Expand) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[15]
+	mi := &file_troupe_plan_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1716,7 +1716,7 @@ func (x *Operator_Expand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Expand.ProtoReflect.Descriptor instead.
 func (*Operator_Expand) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 10}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 10}
 }
 
 func (x *Operator_Expand) GetProjections() []*Operator_Project {
@@ -1739,7 +1739,7 @@ type Operator_Sort struct {
 
 func (x *Operator_Sort) Reset() {
 	*x = Operator_Sort{}
-	mi := &file_plan_proto_msgTypes[16]
+	mi := &file_troupe_plan_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1751,7 +1751,7 @@ func (x *Operator_Sort) String() string {
 func (*Operator_Sort) ProtoMessage() {}
 
 func (x *Operator_Sort) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[16]
+	mi := &file_troupe_plan_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1764,7 +1764,7 @@ func (x *Operator_Sort) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Sort.ProtoReflect.Descriptor instead.
 func (*Operator_Sort) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 11}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 11}
 }
 
 func (x *Operator_Sort) GetKeys() []*Operator_SortKey {
@@ -1794,7 +1794,7 @@ type Operator_SortKey struct {
 
 func (x *Operator_SortKey) Reset() {
 	*x = Operator_SortKey{}
-	mi := &file_plan_proto_msgTypes[17]
+	mi := &file_troupe_plan_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1806,7 +1806,7 @@ func (x *Operator_SortKey) String() string {
 func (*Operator_SortKey) ProtoMessage() {}
 
 func (x *Operator_SortKey) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[17]
+	mi := &file_troupe_plan_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1819,7 +1819,7 @@ func (x *Operator_SortKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_SortKey.ProtoReflect.Descriptor instead.
 func (*Operator_SortKey) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 12}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 12}
 }
 
 func (x *Operator_SortKey) GetColumn() uint32 {
@@ -1858,7 +1858,7 @@ type Operator_Limit struct {
 
 func (x *Operator_Limit) Reset() {
 	*x = Operator_Limit{}
-	mi := &file_plan_proto_msgTypes[18]
+	mi := &file_troupe_plan_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1870,7 +1870,7 @@ func (x *Operator_Limit) String() string {
 func (*Operator_Limit) ProtoMessage() {}
 
 func (x *Operator_Limit) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[18]
+	mi := &file_troupe_plan_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1883,7 +1883,7 @@ func (x *Operator_Limit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Limit.ProtoReflect.Descriptor instead.
 func (*Operator_Limit) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 13}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 13}
 }
 
 func (x *Operator_Limit) GetCount() *Expr {
@@ -1920,7 +1920,7 @@ type Operator_Window struct {
 
 func (x *Operator_Window) Reset() {
 	*x = Operator_Window{}
-	mi := &file_plan_proto_msgTypes[19]
+	mi := &file_troupe_plan_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1932,7 +1932,7 @@ func (x *Operator_Window) String() string {
 func (*Operator_Window) ProtoMessage() {}
 
 func (x *Operator_Window) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[19]
+	mi := &file_troupe_plan_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1945,7 +1945,7 @@ func (x *Operator_Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Window.ProtoReflect.Descriptor instead.
 func (*Operator_Window) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 14}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 14}
 }
 
 func (x *Operator_Window) GetPartitionBy() []uint32 {
@@ -1980,7 +1980,7 @@ type Operator_WindowCall struct {
 
 func (x *Operator_WindowCall) Reset() {
 	*x = Operator_WindowCall{}
-	mi := &file_plan_proto_msgTypes[20]
+	mi := &file_troupe_plan_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1992,7 +1992,7 @@ func (x *Operator_WindowCall) String() string {
 func (*Operator_WindowCall) ProtoMessage() {}
 
 func (x *Operator_WindowCall) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[20]
+	mi := &file_troupe_plan_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2005,7 +2005,7 @@ func (x *Operator_WindowCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_WindowCall.ProtoReflect.Descriptor instead.
 func (*Operator_WindowCall) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 15}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 15}
 }
 
 func (x *Operator_WindowCall) GetCall() *AggregateCall {
@@ -2034,7 +2034,7 @@ type Operator_Frame struct {
 
 func (x *Operator_Frame) Reset() {
 	*x = Operator_Frame{}
-	mi := &file_plan_proto_msgTypes[21]
+	mi := &file_troupe_plan_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2046,7 +2046,7 @@ func (x *Operator_Frame) String() string {
 func (*Operator_Frame) ProtoMessage() {}
 
 func (x *Operator_Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[21]
+	mi := &file_troupe_plan_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2059,7 +2059,7 @@ func (x *Operator_Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Frame.ProtoReflect.Descriptor instead.
 func (*Operator_Frame) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 16}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 16}
 }
 
 func (x *Operator_Frame) GetUnit() Operator_Frame_Unit {
@@ -2097,7 +2097,7 @@ type Operator_FrameBound struct {
 
 func (x *Operator_FrameBound) Reset() {
 	*x = Operator_FrameBound{}
-	mi := &file_plan_proto_msgTypes[22]
+	mi := &file_troupe_plan_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2109,7 +2109,7 @@ func (x *Operator_FrameBound) String() string {
 func (*Operator_FrameBound) ProtoMessage() {}
 
 func (x *Operator_FrameBound) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[22]
+	mi := &file_troupe_plan_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2122,7 +2122,7 @@ func (x *Operator_FrameBound) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_FrameBound.ProtoReflect.Descriptor instead.
 func (*Operator_FrameBound) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 17}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 17}
 }
 
 func (x *Operator_FrameBound) GetKind() Operator_FrameBound_Kind {
@@ -2148,7 +2148,7 @@ type Operator_Union struct {
 
 func (x *Operator_Union) Reset() {
 	*x = Operator_Union{}
-	mi := &file_plan_proto_msgTypes[23]
+	mi := &file_troupe_plan_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2160,7 +2160,7 @@ func (x *Operator_Union) String() string {
 func (*Operator_Union) ProtoMessage() {}
 
 func (x *Operator_Union) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[23]
+	mi := &file_troupe_plan_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2173,7 +2173,7 @@ func (x *Operator_Union) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Union.ProtoReflect.Descriptor instead.
 func (*Operator_Union) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 18}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 18}
 }
 
 // Unnest yields each input row once for each element of its lists, followed
@@ -2188,7 +2188,7 @@ type Operator_Unnest struct {
 
 func (x *Operator_Unnest) Reset() {
 	*x = Operator_Unnest{}
-	mi := &file_plan_proto_msgTypes[24]
+	mi := &file_troupe_plan_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2200,7 +2200,7 @@ func (x *Operator_Unnest) String() string {
 func (*Operator_Unnest) ProtoMessage() {}
 
 func (x *Operator_Unnest) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[24]
+	mi := &file_troupe_plan_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2213,7 +2213,7 @@ func (x *Operator_Unnest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Unnest.ProtoReflect.Descriptor instead.
 func (*Operator_Unnest) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 19}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 19}
 }
 
 func (x *Operator_Unnest) GetLists() []*Expr {
@@ -2236,7 +2236,7 @@ type Operator_Recursion struct {
 
 func (x *Operator_Recursion) Reset() {
 	*x = Operator_Recursion{}
-	mi := &file_plan_proto_msgTypes[25]
+	mi := &file_troupe_plan_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2248,7 +2248,7 @@ func (x *Operator_Recursion) String() string {
 func (*Operator_Recursion) ProtoMessage() {}
 
 func (x *Operator_Recursion) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[25]
+	mi := &file_troupe_plan_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2261,7 +2261,7 @@ func (x *Operator_Recursion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Recursion.ProtoReflect.Descriptor instead.
 func (*Operator_Recursion) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 20}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 20}
 }
 
 func (x *Operator_Recursion) GetDistinct() bool {
@@ -2282,7 +2282,7 @@ type Operator_WorkTable struct {
 
 func (x *Operator_WorkTable) Reset() {
 	*x = Operator_WorkTable{}
-	mi := &file_plan_proto_msgTypes[26]
+	mi := &file_troupe_plan_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2294,7 +2294,7 @@ func (x *Operator_WorkTable) String() string {
 func (*Operator_WorkTable) ProtoMessage() {}
 
 func (x *Operator_WorkTable) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[26]
+	mi := &file_troupe_plan_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2307,7 +2307,7 @@ func (x *Operator_WorkTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_WorkTable.ProtoReflect.Descriptor instead.
 func (*Operator_WorkTable) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3, 21}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 21}
 }
 
 func (x *Operator_WorkTable) GetRecursion() uint32 {
@@ -2317,13 +2317,11 @@ func (x *Operator_WorkTable) GetRecursion() uint32 {
 	return 0
 }
 
-var File_plan_proto protoreflect.FileDescriptor
+var File_troupe_plan_proto protoreflect.FileDescriptor
 
-const file_plan_proto_rawDesc = "" +
+const file_troupe_plan_proto_rawDesc = "" +
 	"\n" +
-	"\n" +
-	"plan.proto\x12\x06troupe\x1a\n" +
-	"expr.proto\x1a\fvalues.proto\"-\n" +
+	"\x11troupe/plan.proto\x12\x06troupe\x1a\x11troupe/expr.proto\x1a\x13troupe/values.proto\"-\n" +
 	"\x04Plan\x12%\n" +
 	"\x06stages\x18\x01 \x03(\v2\r.troupe.StageR\x06stages\"\x8a\x03\n" +
 	"\x05Stage\x12$\n" +
@@ -2492,20 +2490,20 @@ const file_plan_proto_rawDesc = "" +
 	"\fscanned_rows\x18\a \x01(\x04R\vscannedRowsB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_plan_proto_rawDescOnce sync.Once
-	file_plan_proto_rawDescData []byte
+	file_troupe_plan_proto_rawDescOnce sync.Once
+	file_troupe_plan_proto_rawDescData []byte
 )
 
-func file_plan_proto_rawDescGZIP() []byte {
-	file_plan_proto_rawDescOnce.Do(func() {
-		file_plan_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_plan_proto_rawDesc), len(file_plan_proto_rawDesc)))
+func file_troupe_plan_proto_rawDescGZIP() []byte {
+	file_troupe_plan_proto_rawDescOnce.Do(func() {
+		file_troupe_plan_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_plan_proto_rawDesc), len(file_troupe_plan_proto_rawDesc)))
 	})
-	return file_plan_proto_rawDescData
+	return file_troupe_plan_proto_rawDescData
 }
 
-var file_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
-var file_plan_proto_goTypes = []any{
+var file_troupe_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
+var file_troupe_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_troupe_plan_proto_goTypes = []any{
 	(Stage_Site)(0),               // 0: troupe.Stage.Site
 	(Stage_Delivery)(0),           // 1: troupe.Stage.Delivery
 	(Operator_JoinKind)(0),        // 2: troupe.Operator.JoinKind
@@ -2543,7 +2541,7 @@ var file_plan_proto_goTypes = []any{
 	(*Type)(nil),                  // 34: troupe.Type
 	(*AggregateCall)(nil),         // 35: troupe.AggregateCall
 }
-var file_plan_proto_depIdxs = []int32{
+var file_troupe_plan_proto_depIdxs = []int32{
 	7,  // 0: troupe.Plan.stages:type_name -> troupe.Stage
 	9,  // 1: troupe.Stage.root:type_name -> troupe.Operator
 	0,  // 2: troupe.Stage.site:type_name -> troupe.Stage.Site
@@ -2606,14 +2604,14 @@ var file_plan_proto_depIdxs = []int32{
 	0,  // [0:55] is the sub-list for field type_name
 }
 
-func init() { file_plan_proto_init() }
-func file_plan_proto_init() {
-	if File_plan_proto != nil {
+func init() { file_troupe_plan_proto_init() }
+func file_troupe_plan_proto_init() {
+	if File_troupe_plan_proto != nil {
 		return
 	}
-	file_expr_proto_init()
-	file_values_proto_init()
-	file_plan_proto_msgTypes[3].OneofWrappers = []any{
+	file_troupe_expr_proto_init()
+	file_troupe_values_proto_init()
+	file_troupe_plan_proto_msgTypes[3].OneofWrappers = []any{
 		(*Operator_Scan_)(nil),
 		(*Operator_Values_)(nil),
 		(*Operator_Receive_)(nil),
@@ -2635,18 +2633,18 @@ func file_plan_proto_init() {
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plan_proto_rawDesc), len(file_plan_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_plan_proto_rawDesc), len(file_troupe_plan_proto_rawDesc)),
 			NumEnums:      6,
 			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_plan_proto_goTypes,
-		DependencyIndexes: file_plan_proto_depIdxs,
-		EnumInfos:         file_plan_proto_enumTypes,
-		MessageInfos:      file_plan_proto_msgTypes,
+		GoTypes:           file_troupe_plan_proto_goTypes,
+		DependencyIndexes: file_troupe_plan_proto_depIdxs,
+		EnumInfos:         file_troupe_plan_proto_enumTypes,
+		MessageInfos:      file_troupe_plan_proto_msgTypes,
 	}.Build()
-	File_plan_proto = out.File
-	file_plan_proto_goTypes = nil
-	file_plan_proto_depIdxs = nil
+	File_troupe_plan_proto = out.File
+	file_troupe_plan_proto_goTypes = nil
+	file_troupe_plan_proto_depIdxs = nil
 }

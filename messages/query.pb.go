@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: query.proto
+// source: troupe/query.proto
 
 package messages
 
@@ -64,11 +64,11 @@ func (x Write_Kind) String() string {
 }
 
 func (Write_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_query_proto_enumTypes[0].Descriptor()
+	return file_troupe_query_proto_enumTypes[0].Descriptor()
 }
 
 func (Write_Kind) Type() protoreflect.EnumType {
-	return &file_query_proto_enumTypes[0]
+	return &file_troupe_query_proto_enumTypes[0]
 }
 
 func (x Write_Kind) Number() protoreflect.EnumNumber {
@@ -77,7 +77,7 @@ func (x Write_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Write_Kind.Descriptor instead.
 func (Write_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{1, 0}
+	return file_troupe_query_proto_rawDescGZIP(), []int{1, 0}
 }
 
 // SharedPlan is a plan in the form that is cheap to send again and again: a node decodes each id once.
@@ -97,7 +97,7 @@ type SharedPlan struct {
 
 func (x *SharedPlan) Reset() {
 	*x = SharedPlan{}
-	mi := &file_query_proto_msgTypes[0]
+	mi := &file_troupe_query_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -109,7 +109,7 @@ func (x *SharedPlan) String() string {
 func (*SharedPlan) ProtoMessage() {}
 
 func (x *SharedPlan) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[0]
+	mi := &file_troupe_query_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -122,7 +122,7 @@ func (x *SharedPlan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SharedPlan.ProtoReflect.Descriptor instead.
 func (*SharedPlan) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{0}
+	return file_troupe_query_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *SharedPlan) GetId() uint64 {
@@ -171,7 +171,7 @@ type Write struct {
 
 func (x *Write) Reset() {
 	*x = Write{}
-	mi := &file_query_proto_msgTypes[1]
+	mi := &file_troupe_query_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -183,7 +183,7 @@ func (x *Write) String() string {
 func (*Write) ProtoMessage() {}
 
 func (x *Write) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[1]
+	mi := &file_troupe_query_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -196,7 +196,7 @@ func (x *Write) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write.ProtoReflect.Descriptor instead.
 func (*Write) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{1}
+	return file_troupe_query_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Write) GetKind() Write_Kind {
@@ -226,7 +226,7 @@ type Arguments struct {
 
 func (x *Arguments) Reset() {
 	*x = Arguments{}
-	mi := &file_query_proto_msgTypes[2]
+	mi := &file_troupe_query_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -238,7 +238,7 @@ func (x *Arguments) String() string {
 func (*Arguments) ProtoMessage() {}
 
 func (x *Arguments) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[2]
+	mi := &file_troupe_query_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -251,7 +251,7 @@ func (x *Arguments) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Arguments.ProtoReflect.Descriptor instead.
 func (*Arguments) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{2}
+	return file_troupe_query_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Arguments) GetParameters() []byte {
@@ -286,7 +286,7 @@ type OpenQuery struct {
 
 func (x *OpenQuery) Reset() {
 	*x = OpenQuery{}
-	mi := &file_query_proto_msgTypes[3]
+	mi := &file_troupe_query_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -298,7 +298,7 @@ func (x *OpenQuery) String() string {
 func (*OpenQuery) ProtoMessage() {}
 
 func (x *OpenQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[3]
+	mi := &file_troupe_query_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -311,7 +311,7 @@ func (x *OpenQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenQuery.ProtoReflect.Descriptor instead.
 func (*OpenQuery) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{3}
+	return file_troupe_query_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *OpenQuery) GetQuery() uint64 {
@@ -364,7 +364,7 @@ type QueryOpened struct {
 
 func (x *QueryOpened) Reset() {
 	*x = QueryOpened{}
-	mi := &file_query_proto_msgTypes[4]
+	mi := &file_troupe_query_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -376,7 +376,7 @@ func (x *QueryOpened) String() string {
 func (*QueryOpened) ProtoMessage() {}
 
 func (x *QueryOpened) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[4]
+	mi := &file_troupe_query_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -389,7 +389,7 @@ func (x *QueryOpened) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueryOpened.ProtoReflect.Descriptor instead.
 func (*QueryOpened) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{4}
+	return file_troupe_query_proto_rawDescGZIP(), []int{4}
 }
 
 // StartStage runs a stage on some of the receiving node's partitions, and is answered by one StageDone.
@@ -406,7 +406,7 @@ type StartStage struct {
 
 func (x *StartStage) Reset() {
 	*x = StartStage{}
-	mi := &file_query_proto_msgTypes[5]
+	mi := &file_troupe_query_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -418,7 +418,7 @@ func (x *StartStage) String() string {
 func (*StartStage) ProtoMessage() {}
 
 func (x *StartStage) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[5]
+	mi := &file_troupe_query_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -431,7 +431,7 @@ func (x *StartStage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartStage.ProtoReflect.Descriptor instead.
 func (*StartStage) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{5}
+	return file_troupe_query_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *StartStage) GetQuery() uint64 {
@@ -473,7 +473,7 @@ type StageSite struct {
 
 func (x *StageSite) Reset() {
 	*x = StageSite{}
-	mi := &file_query_proto_msgTypes[6]
+	mi := &file_troupe_query_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -485,7 +485,7 @@ func (x *StageSite) String() string {
 func (*StageSite) ProtoMessage() {}
 
 func (x *StageSite) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[6]
+	mi := &file_troupe_query_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -498,7 +498,7 @@ func (x *StageSite) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageSite.ProtoReflect.Descriptor instead.
 func (*StageSite) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{6}
+	return file_troupe_query_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *StageSite) GetAddress() string {
@@ -526,7 +526,7 @@ type StopStage struct {
 
 func (x *StopStage) Reset() {
 	*x = StopStage{}
-	mi := &file_query_proto_msgTypes[7]
+	mi := &file_troupe_query_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -538,7 +538,7 @@ func (x *StopStage) String() string {
 func (*StopStage) ProtoMessage() {}
 
 func (x *StopStage) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[7]
+	mi := &file_troupe_query_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -551,7 +551,7 @@ func (x *StopStage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopStage.ProtoReflect.Descriptor instead.
 func (*StopStage) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{7}
+	return file_troupe_query_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *StopStage) GetQuery() uint64 {
@@ -581,7 +581,7 @@ type StageDone struct {
 
 func (x *StageDone) Reset() {
 	*x = StageDone{}
-	mi := &file_query_proto_msgTypes[8]
+	mi := &file_troupe_query_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -593,7 +593,7 @@ func (x *StageDone) String() string {
 func (*StageDone) ProtoMessage() {}
 
 func (x *StageDone) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[8]
+	mi := &file_troupe_query_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -606,7 +606,7 @@ func (x *StageDone) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageDone.ProtoReflect.Descriptor instead.
 func (*StageDone) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{8}
+	return file_troupe_query_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *StageDone) GetStage() uint32 {
@@ -647,7 +647,7 @@ type CloseQuery struct {
 
 func (x *CloseQuery) Reset() {
 	*x = CloseQuery{}
-	mi := &file_query_proto_msgTypes[9]
+	mi := &file_troupe_query_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +659,7 @@ func (x *CloseQuery) String() string {
 func (*CloseQuery) ProtoMessage() {}
 
 func (x *CloseQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[9]
+	mi := &file_troupe_query_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +672,7 @@ func (x *CloseQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseQuery.ProtoReflect.Descriptor instead.
 func (*CloseQuery) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{9}
+	return file_troupe_query_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CloseQuery) GetQuery() uint64 {
@@ -696,7 +696,7 @@ type GatheredRows struct {
 
 func (x *GatheredRows) Reset() {
 	*x = GatheredRows{}
-	mi := &file_query_proto_msgTypes[10]
+	mi := &file_troupe_query_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -708,7 +708,7 @@ func (x *GatheredRows) String() string {
 func (*GatheredRows) ProtoMessage() {}
 
 func (x *GatheredRows) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[10]
+	mi := &file_troupe_query_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -721,7 +721,7 @@ func (x *GatheredRows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GatheredRows.ProtoReflect.Descriptor instead.
 func (*GatheredRows) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{10}
+	return file_troupe_query_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GatheredRows) GetStage() uint32 {
@@ -762,7 +762,7 @@ type ExchangedRows struct {
 
 func (x *ExchangedRows) Reset() {
 	*x = ExchangedRows{}
-	mi := &file_query_proto_msgTypes[11]
+	mi := &file_troupe_query_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -774,7 +774,7 @@ func (x *ExchangedRows) String() string {
 func (*ExchangedRows) ProtoMessage() {}
 
 func (x *ExchangedRows) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[11]
+	mi := &file_troupe_query_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -787,7 +787,7 @@ func (x *ExchangedRows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExchangedRows.ProtoReflect.Descriptor instead.
 func (*ExchangedRows) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{11}
+	return file_troupe_query_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ExchangedRows) GetQuery() uint64 {
@@ -839,7 +839,7 @@ type RowsCredit struct {
 
 func (x *RowsCredit) Reset() {
 	*x = RowsCredit{}
-	mi := &file_query_proto_msgTypes[12]
+	mi := &file_troupe_query_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -851,7 +851,7 @@ func (x *RowsCredit) String() string {
 func (*RowsCredit) ProtoMessage() {}
 
 func (x *RowsCredit) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[12]
+	mi := &file_troupe_query_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -864,7 +864,7 @@ func (x *RowsCredit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RowsCredit.ProtoReflect.Descriptor instead.
 func (*RowsCredit) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{12}
+	return file_troupe_query_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RowsCredit) GetQuery() uint64 {
@@ -912,7 +912,7 @@ type RunPoint struct {
 
 func (x *RunPoint) Reset() {
 	*x = RunPoint{}
-	mi := &file_query_proto_msgTypes[13]
+	mi := &file_troupe_query_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -924,7 +924,7 @@ func (x *RunPoint) String() string {
 func (*RunPoint) ProtoMessage() {}
 
 func (x *RunPoint) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[13]
+	mi := &file_troupe_query_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -937,7 +937,7 @@ func (x *RunPoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunPoint.ProtoReflect.Descriptor instead.
 func (*RunPoint) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{13}
+	return file_troupe_query_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RunPoint) GetId() uint64 {
@@ -999,7 +999,7 @@ type PointDone struct {
 
 func (x *PointDone) Reset() {
 	*x = PointDone{}
-	mi := &file_query_proto_msgTypes[14]
+	mi := &file_troupe_query_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1011,7 +1011,7 @@ func (x *PointDone) String() string {
 func (*PointDone) ProtoMessage() {}
 
 func (x *PointDone) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[14]
+	mi := &file_troupe_query_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1024,7 +1024,7 @@ func (x *PointDone) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PointDone.ProtoReflect.Descriptor instead.
 func (*PointDone) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{14}
+	return file_troupe_query_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *PointDone) GetId() uint64 {
@@ -1083,7 +1083,7 @@ type MeasureTable struct {
 
 func (x *MeasureTable) Reset() {
 	*x = MeasureTable{}
-	mi := &file_query_proto_msgTypes[15]
+	mi := &file_troupe_query_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1095,7 +1095,7 @@ func (x *MeasureTable) String() string {
 func (*MeasureTable) ProtoMessage() {}
 
 func (x *MeasureTable) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[15]
+	mi := &file_troupe_query_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1108,7 +1108,7 @@ func (x *MeasureTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureTable.ProtoReflect.Descriptor instead.
 func (*MeasureTable) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{15}
+	return file_troupe_query_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *MeasureTable) GetTable() uint32 {
@@ -1153,7 +1153,7 @@ type TableMeasured struct {
 
 func (x *TableMeasured) Reset() {
 	*x = TableMeasured{}
-	mi := &file_query_proto_msgTypes[16]
+	mi := &file_troupe_query_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1165,7 +1165,7 @@ func (x *TableMeasured) String() string {
 func (*TableMeasured) ProtoMessage() {}
 
 func (x *TableMeasured) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[16]
+	mi := &file_troupe_query_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1178,7 +1178,7 @@ func (x *TableMeasured) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TableMeasured.ProtoReflect.Descriptor instead.
 func (*TableMeasured) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{16}
+	return file_troupe_query_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *TableMeasured) GetError() *Error {
@@ -1219,7 +1219,7 @@ type ListSystemView struct {
 
 func (x *ListSystemView) Reset() {
 	*x = ListSystemView{}
-	mi := &file_query_proto_msgTypes[17]
+	mi := &file_troupe_query_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1231,7 +1231,7 @@ func (x *ListSystemView) String() string {
 func (*ListSystemView) ProtoMessage() {}
 
 func (x *ListSystemView) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[17]
+	mi := &file_troupe_query_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1244,7 +1244,7 @@ func (x *ListSystemView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSystemView.ProtoReflect.Descriptor instead.
 func (*ListSystemView) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{17}
+	return file_troupe_query_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ListSystemView) GetName() string {
@@ -1264,7 +1264,7 @@ type SystemViewListed struct {
 
 func (x *SystemViewListed) Reset() {
 	*x = SystemViewListed{}
-	mi := &file_query_proto_msgTypes[18]
+	mi := &file_troupe_query_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1276,7 +1276,7 @@ func (x *SystemViewListed) String() string {
 func (*SystemViewListed) ProtoMessage() {}
 
 func (x *SystemViewListed) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[18]
+	mi := &file_troupe_query_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1289,7 +1289,7 @@ func (x *SystemViewListed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SystemViewListed.ProtoReflect.Descriptor instead.
 func (*SystemViewListed) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{18}
+	return file_troupe_query_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SystemViewListed) GetRows() [][]byte {
@@ -1311,7 +1311,7 @@ type KillQuery struct {
 
 func (x *KillQuery) Reset() {
 	*x = KillQuery{}
-	mi := &file_query_proto_msgTypes[19]
+	mi := &file_troupe_query_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1323,7 +1323,7 @@ func (x *KillQuery) String() string {
 func (*KillQuery) ProtoMessage() {}
 
 func (x *KillQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[19]
+	mi := &file_troupe_query_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1336,7 +1336,7 @@ func (x *KillQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KillQuery.ProtoReflect.Descriptor instead.
 func (*KillQuery) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{19}
+	return file_troupe_query_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *KillQuery) GetId() string {
@@ -1362,7 +1362,7 @@ type QueryKilled struct {
 
 func (x *QueryKilled) Reset() {
 	*x = QueryKilled{}
-	mi := &file_query_proto_msgTypes[20]
+	mi := &file_troupe_query_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1374,7 +1374,7 @@ func (x *QueryKilled) String() string {
 func (*QueryKilled) ProtoMessage() {}
 
 func (x *QueryKilled) ProtoReflect() protoreflect.Message {
-	mi := &file_query_proto_msgTypes[20]
+	mi := &file_troupe_query_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1387,7 +1387,7 @@ func (x *QueryKilled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueryKilled.ProtoReflect.Descriptor instead.
 func (*QueryKilled) Descriptor() ([]byte, []int) {
-	return file_query_proto_rawDescGZIP(), []int{20}
+	return file_troupe_query_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *QueryKilled) GetFound() bool {
@@ -1397,12 +1397,11 @@ func (x *QueryKilled) GetFound() bool {
 	return false
 }
 
-var File_query_proto protoreflect.FileDescriptor
+var File_troupe_query_proto protoreflect.FileDescriptor
 
-const file_query_proto_rawDesc = "" +
+const file_troupe_query_proto_rawDesc = "" +
 	"\n" +
-	"\vquery.proto\x12\x06troupe\x1a\fcommit.proto\x1a\n" +
-	"plan.proto\x1a\fvalues.proto\"\x8f\x01\n" +
+	"\x12troupe/query.proto\x12\x06troupe\x1a\x13troupe/commit.proto\x1a\x11troupe/plan.proto\x1a\x13troupe/values.proto\"\x8f\x01\n" +
 	"\n" +
 	"SharedPlan\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x12\n" +
@@ -1515,20 +1514,20 @@ const file_query_proto_rawDesc = "" +
 	"\x05found\x18\x01 \x01(\bR\x05foundB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_query_proto_rawDescOnce sync.Once
-	file_query_proto_rawDescData []byte
+	file_troupe_query_proto_rawDescOnce sync.Once
+	file_troupe_query_proto_rawDescData []byte
 )
 
-func file_query_proto_rawDescGZIP() []byte {
-	file_query_proto_rawDescOnce.Do(func() {
-		file_query_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_query_proto_rawDesc), len(file_query_proto_rawDesc)))
+func file_troupe_query_proto_rawDescGZIP() []byte {
+	file_troupe_query_proto_rawDescOnce.Do(func() {
+		file_troupe_query_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_query_proto_rawDesc), len(file_troupe_query_proto_rawDesc)))
 	})
-	return file_query_proto_rawDescData
+	return file_troupe_query_proto_rawDescData
 }
 
-var file_query_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_query_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
-var file_query_proto_goTypes = []any{
+var file_troupe_query_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_troupe_query_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_troupe_query_proto_goTypes = []any{
 	(Write_Kind)(0),          // 0: troupe.Write.Kind
 	(*SharedPlan)(nil),       // 1: troupe.SharedPlan
 	(*Write)(nil),            // 2: troupe.Write
@@ -1555,7 +1554,7 @@ var file_query_proto_goTypes = []any{
 	(*Error)(nil),            // 23: troupe.Error
 	(*OperatorProfile)(nil),  // 24: troupe.OperatorProfile
 }
-var file_query_proto_depIdxs = []int32{
+var file_troupe_query_proto_depIdxs = []int32{
 	2,  // 0: troupe.SharedPlan.write:type_name -> troupe.Write
 	0,  // 1: troupe.Write.kind:type_name -> troupe.Write.Kind
 	1,  // 2: troupe.OpenQuery.plan:type_name -> troupe.SharedPlan
@@ -1576,30 +1575,30 @@ var file_query_proto_depIdxs = []int32{
 	0,  // [0:13] is the sub-list for field type_name
 }
 
-func init() { file_query_proto_init() }
-func file_query_proto_init() {
-	if File_query_proto != nil {
+func init() { file_troupe_query_proto_init() }
+func file_troupe_query_proto_init() {
+	if File_troupe_query_proto != nil {
 		return
 	}
-	file_commit_proto_init()
-	file_plan_proto_init()
-	file_values_proto_init()
+	file_troupe_commit_proto_init()
+	file_troupe_plan_proto_init()
+	file_troupe_values_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_query_proto_rawDesc), len(file_query_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_query_proto_rawDesc), len(file_troupe_query_proto_rawDesc)),
 			NumEnums:      1,
 			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_query_proto_goTypes,
-		DependencyIndexes: file_query_proto_depIdxs,
-		EnumInfos:         file_query_proto_enumTypes,
-		MessageInfos:      file_query_proto_msgTypes,
+		GoTypes:           file_troupe_query_proto_goTypes,
+		DependencyIndexes: file_troupe_query_proto_depIdxs,
+		EnumInfos:         file_troupe_query_proto_enumTypes,
+		MessageInfos:      file_troupe_query_proto_msgTypes,
 	}.Build()
-	File_query_proto = out.File
-	file_query_proto_goTypes = nil
-	file_query_proto_depIdxs = nil
+	File_troupe_query_proto = out.File
+	file_troupe_query_proto_goTypes = nil
+	file_troupe_query_proto_depIdxs = nil
 }

@@ -5,7 +5,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: replica.proto
+// source: troupe/replica.proto
 
 package messages
 
@@ -64,11 +64,11 @@ func (x LogAck_Fit) String() string {
 }
 
 func (LogAck_Fit) Descriptor() protoreflect.EnumDescriptor {
-	return file_replica_proto_enumTypes[0].Descriptor()
+	return file_troupe_replica_proto_enumTypes[0].Descriptor()
 }
 
 func (LogAck_Fit) Type() protoreflect.EnumType {
-	return &file_replica_proto_enumTypes[0]
+	return &file_troupe_replica_proto_enumTypes[0]
 }
 
 func (x LogAck_Fit) Number() protoreflect.EnumNumber {
@@ -77,7 +77,7 @@ func (x LogAck_Fit) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use LogAck_Fit.Descriptor instead.
 func (LogAck_Fit) EnumDescriptor() ([]byte, []int) {
-	return file_replica_proto_rawDescGZIP(), []int{2, 0}
+	return file_troupe_replica_proto_rawDescGZIP(), []int{2, 0}
 }
 
 // Replicate bundles all that the partitions of one node have to say to their
@@ -96,7 +96,7 @@ type Replicate struct {
 
 func (x *Replicate) Reset() {
 	*x = Replicate{}
-	mi := &file_replica_proto_msgTypes[0]
+	mi := &file_troupe_replica_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -108,7 +108,7 @@ func (x *Replicate) String() string {
 func (*Replicate) ProtoMessage() {}
 
 func (x *Replicate) ProtoReflect() protoreflect.Message {
-	mi := &file_replica_proto_msgTypes[0]
+	mi := &file_troupe_replica_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -121,7 +121,7 @@ func (x *Replicate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Replicate.ProtoReflect.Descriptor instead.
 func (*Replicate) Descriptor() ([]byte, []int) {
-	return file_replica_proto_rawDescGZIP(), []int{0}
+	return file_troupe_replica_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Replicate) GetFrom() string {
@@ -184,7 +184,7 @@ type LogAppend struct {
 
 func (x *LogAppend) Reset() {
 	*x = LogAppend{}
-	mi := &file_replica_proto_msgTypes[1]
+	mi := &file_troupe_replica_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -196,7 +196,7 @@ func (x *LogAppend) String() string {
 func (*LogAppend) ProtoMessage() {}
 
 func (x *LogAppend) ProtoReflect() protoreflect.Message {
-	mi := &file_replica_proto_msgTypes[1]
+	mi := &file_troupe_replica_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -209,7 +209,7 @@ func (x *LogAppend) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogAppend.ProtoReflect.Descriptor instead.
 func (*LogAppend) Descriptor() ([]byte, []int) {
-	return file_replica_proto_rawDescGZIP(), []int{1}
+	return file_troupe_replica_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *LogAppend) GetPartition() uint32 {
@@ -290,7 +290,7 @@ type LogAck struct {
 
 func (x *LogAck) Reset() {
 	*x = LogAck{}
-	mi := &file_replica_proto_msgTypes[2]
+	mi := &file_troupe_replica_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -302,7 +302,7 @@ func (x *LogAck) String() string {
 func (*LogAck) ProtoMessage() {}
 
 func (x *LogAck) ProtoReflect() protoreflect.Message {
-	mi := &file_replica_proto_msgTypes[2]
+	mi := &file_troupe_replica_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -315,7 +315,7 @@ func (x *LogAck) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogAck.ProtoReflect.Descriptor instead.
 func (*LogAck) Descriptor() ([]byte, []int) {
-	return file_replica_proto_rawDescGZIP(), []int{2}
+	return file_troupe_replica_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *LogAck) GetPartition() uint32 {
@@ -399,7 +399,7 @@ type SnapshotChunk struct {
 
 func (x *SnapshotChunk) Reset() {
 	*x = SnapshotChunk{}
-	mi := &file_replica_proto_msgTypes[3]
+	mi := &file_troupe_replica_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -411,7 +411,7 @@ func (x *SnapshotChunk) String() string {
 func (*SnapshotChunk) ProtoMessage() {}
 
 func (x *SnapshotChunk) ProtoReflect() protoreflect.Message {
-	mi := &file_replica_proto_msgTypes[3]
+	mi := &file_troupe_replica_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -424,7 +424,7 @@ func (x *SnapshotChunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SnapshotChunk.ProtoReflect.Descriptor instead.
 func (*SnapshotChunk) Descriptor() ([]byte, []int) {
-	return file_replica_proto_rawDescGZIP(), []int{3}
+	return file_troupe_replica_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *SnapshotChunk) GetPartition() uint32 {
@@ -495,7 +495,7 @@ type ChangePartition struct {
 
 func (x *ChangePartition) Reset() {
 	*x = ChangePartition{}
-	mi := &file_replica_proto_msgTypes[4]
+	mi := &file_troupe_replica_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -507,7 +507,7 @@ func (x *ChangePartition) String() string {
 func (*ChangePartition) ProtoMessage() {}
 
 func (x *ChangePartition) ProtoReflect() protoreflect.Message {
-	mi := &file_replica_proto_msgTypes[4]
+	mi := &file_troupe_replica_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -520,7 +520,7 @@ func (x *ChangePartition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangePartition.ProtoReflect.Descriptor instead.
 func (*ChangePartition) Descriptor() ([]byte, []int) {
-	return file_replica_proto_rawDescGZIP(), []int{4}
+	return file_troupe_replica_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ChangePartition) GetPartition() uint32 {
@@ -565,11 +565,11 @@ func (x *ChangePartition) GetFloor() uint64 {
 	return 0
 }
 
-var File_replica_proto protoreflect.FileDescriptor
+var File_troupe_replica_proto protoreflect.FileDescriptor
 
-const file_replica_proto_rawDesc = "" +
+const file_troupe_replica_proto_rawDesc = "" +
 	"\n" +
-	"\rreplica.proto\x12\x06troupe\"\xaf\x01\n" +
+	"\x14troupe/replica.proto\x12\x06troupe\"\xaf\x01\n" +
 	"\tReplicate\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12-\n" +
@@ -620,20 +620,20 @@ const file_replica_proto_rawDesc = "" +
 	"\x05floor\x18\x06 \x01(\x04R\x05floorB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_replica_proto_rawDescOnce sync.Once
-	file_replica_proto_rawDescData []byte
+	file_troupe_replica_proto_rawDescOnce sync.Once
+	file_troupe_replica_proto_rawDescData []byte
 )
 
-func file_replica_proto_rawDescGZIP() []byte {
-	file_replica_proto_rawDescOnce.Do(func() {
-		file_replica_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_replica_proto_rawDesc), len(file_replica_proto_rawDesc)))
+func file_troupe_replica_proto_rawDescGZIP() []byte {
+	file_troupe_replica_proto_rawDescOnce.Do(func() {
+		file_troupe_replica_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_replica_proto_rawDesc), len(file_troupe_replica_proto_rawDesc)))
 	})
-	return file_replica_proto_rawDescData
+	return file_troupe_replica_proto_rawDescData
 }
 
-var file_replica_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_replica_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
-var file_replica_proto_goTypes = []any{
+var file_troupe_replica_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_troupe_replica_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_troupe_replica_proto_goTypes = []any{
 	(LogAck_Fit)(0),         // 0: troupe.LogAck.Fit
 	(*Replicate)(nil),       // 1: troupe.Replicate
 	(*LogAppend)(nil),       // 2: troupe.LogAppend
@@ -641,7 +641,7 @@ var file_replica_proto_goTypes = []any{
 	(*SnapshotChunk)(nil),   // 4: troupe.SnapshotChunk
 	(*ChangePartition)(nil), // 5: troupe.ChangePartition
 }
-var file_replica_proto_depIdxs = []int32{
+var file_troupe_replica_proto_depIdxs = []int32{
 	4, // 0: troupe.Replicate.chunks:type_name -> troupe.SnapshotChunk
 	2, // 1: troupe.Replicate.appends:type_name -> troupe.LogAppend
 	3, // 2: troupe.Replicate.acks:type_name -> troupe.LogAck
@@ -653,27 +653,27 @@ var file_replica_proto_depIdxs = []int32{
 	0, // [0:4] is the sub-list for field type_name
 }
 
-func init() { file_replica_proto_init() }
-func file_replica_proto_init() {
-	if File_replica_proto != nil {
+func init() { file_troupe_replica_proto_init() }
+func file_troupe_replica_proto_init() {
+	if File_troupe_replica_proto != nil {
 		return
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_replica_proto_rawDesc), len(file_replica_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_replica_proto_rawDesc), len(file_troupe_replica_proto_rawDesc)),
 			NumEnums:      1,
 			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_replica_proto_goTypes,
-		DependencyIndexes: file_replica_proto_depIdxs,
-		EnumInfos:         file_replica_proto_enumTypes,
-		MessageInfos:      file_replica_proto_msgTypes,
+		GoTypes:           file_troupe_replica_proto_goTypes,
+		DependencyIndexes: file_troupe_replica_proto_depIdxs,
+		EnumInfos:         file_troupe_replica_proto_enumTypes,
+		MessageInfos:      file_troupe_replica_proto_msgTypes,
 	}.Build()
-	File_replica_proto = out.File
-	file_replica_proto_goTypes = nil
-	file_replica_proto_depIdxs = nil
+	File_troupe_replica_proto = out.File
+	file_troupe_replica_proto_goTypes = nil
+	file_troupe_replica_proto_depIdxs = nil
 }

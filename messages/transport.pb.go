@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: transport.proto
+// source: troupe/transport.proto
 
 package messages
 
@@ -65,11 +65,11 @@ func (x Hello_Role) String() string {
 }
 
 func (Hello_Role) Descriptor() protoreflect.EnumDescriptor {
-	return file_transport_proto_enumTypes[0].Descriptor()
+	return file_troupe_transport_proto_enumTypes[0].Descriptor()
 }
 
 func (Hello_Role) Type() protoreflect.EnumType {
-	return &file_transport_proto_enumTypes[0]
+	return &file_troupe_transport_proto_enumTypes[0]
 }
 
 func (x Hello_Role) Number() protoreflect.EnumNumber {
@@ -78,7 +78,7 @@ func (x Hello_Role) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Hello_Role.Descriptor instead.
 func (Hello_Role) EnumDescriptor() ([]byte, []int) {
-	return file_transport_proto_rawDescGZIP(), []int{0, 0}
+	return file_troupe_transport_proto_rawDescGZIP(), []int{0, 0}
 }
 
 // Hello is the first message on every connection.
@@ -96,7 +96,7 @@ type Hello struct {
 
 func (x *Hello) Reset() {
 	*x = Hello{}
-	mi := &file_transport_proto_msgTypes[0]
+	mi := &file_troupe_transport_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -108,7 +108,7 @@ func (x *Hello) String() string {
 func (*Hello) ProtoMessage() {}
 
 func (x *Hello) ProtoReflect() protoreflect.Message {
-	mi := &file_transport_proto_msgTypes[0]
+	mi := &file_troupe_transport_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -121,7 +121,7 @@ func (x *Hello) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hello.ProtoReflect.Descriptor instead.
 func (*Hello) Descriptor() ([]byte, []int) {
-	return file_transport_proto_rawDescGZIP(), []int{0}
+	return file_troupe_transport_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Hello) GetProtocol() uint32 {
@@ -163,7 +163,7 @@ type Welcome struct {
 
 func (x *Welcome) Reset() {
 	*x = Welcome{}
-	mi := &file_transport_proto_msgTypes[1]
+	mi := &file_troupe_transport_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -175,7 +175,7 @@ func (x *Welcome) String() string {
 func (*Welcome) ProtoMessage() {}
 
 func (x *Welcome) ProtoReflect() protoreflect.Message {
-	mi := &file_transport_proto_msgTypes[1]
+	mi := &file_troupe_transport_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -188,7 +188,7 @@ func (x *Welcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Welcome.ProtoReflect.Descriptor instead.
 func (*Welcome) Descriptor() ([]byte, []int) {
-	return file_transport_proto_rawDescGZIP(), []int{1}
+	return file_troupe_transport_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Welcome) GetCallee() *Introduction {
@@ -221,7 +221,7 @@ type Introduction struct {
 
 func (x *Introduction) Reset() {
 	*x = Introduction{}
-	mi := &file_transport_proto_msgTypes[2]
+	mi := &file_troupe_transport_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -233,7 +233,7 @@ func (x *Introduction) String() string {
 func (*Introduction) ProtoMessage() {}
 
 func (x *Introduction) ProtoReflect() protoreflect.Message {
-	mi := &file_transport_proto_msgTypes[2]
+	mi := &file_troupe_transport_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -246,7 +246,7 @@ func (x *Introduction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Introduction.ProtoReflect.Descriptor instead.
 func (*Introduction) Descriptor() ([]byte, []int) {
-	return file_transport_proto_rawDescGZIP(), []int{2}
+	return file_troupe_transport_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Introduction) GetClusterId() string {
@@ -295,7 +295,7 @@ type LinkDown struct {
 
 func (x *LinkDown) Reset() {
 	*x = LinkDown{}
-	mi := &file_transport_proto_msgTypes[3]
+	mi := &file_troupe_transport_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -307,7 +307,7 @@ func (x *LinkDown) String() string {
 func (*LinkDown) ProtoMessage() {}
 
 func (x *LinkDown) ProtoReflect() protoreflect.Message {
-	mi := &file_transport_proto_msgTypes[3]
+	mi := &file_troupe_transport_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -320,7 +320,7 @@ func (x *LinkDown) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkDown.ProtoReflect.Descriptor instead.
 func (*LinkDown) Descriptor() ([]byte, []int) {
-	return file_transport_proto_rawDescGZIP(), []int{3}
+	return file_troupe_transport_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *LinkDown) GetAddress() string {
@@ -330,11 +330,11 @@ func (x *LinkDown) GetAddress() string {
 	return ""
 }
 
-var File_transport_proto protoreflect.FileDescriptor
+var File_troupe_transport_proto protoreflect.FileDescriptor
 
-const file_transport_proto_rawDesc = "" +
+const file_troupe_transport_proto_rawDesc = "" +
 	"\n" +
-	"\x0ftransport.proto\x12\x06troupe\x1a\fvalues.proto\"\xee\x01\n" +
+	"\x16troupe/transport.proto\x12\x06troupe\x1a\x13troupe/values.proto\"\xee\x01\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12&\n" +
 	"\x04role\x18\x02 \x01(\x0e2\x12.troupe.Hello.RoleR\x04role\x12,\n" +
@@ -361,20 +361,20 @@ const file_transport_proto_rawDesc = "" +
 	"\aaddress\x18\x01 \x01(\tR\aaddressB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_transport_proto_rawDescOnce sync.Once
-	file_transport_proto_rawDescData []byte
+	file_troupe_transport_proto_rawDescOnce sync.Once
+	file_troupe_transport_proto_rawDescData []byte
 )
 
-func file_transport_proto_rawDescGZIP() []byte {
-	file_transport_proto_rawDescOnce.Do(func() {
-		file_transport_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_transport_proto_rawDesc), len(file_transport_proto_rawDesc)))
+func file_troupe_transport_proto_rawDescGZIP() []byte {
+	file_troupe_transport_proto_rawDescOnce.Do(func() {
+		file_troupe_transport_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_transport_proto_rawDesc), len(file_troupe_transport_proto_rawDesc)))
 	})
-	return file_transport_proto_rawDescData
+	return file_troupe_transport_proto_rawDescData
 }
 
-var file_transport_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_transport_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
-var file_transport_proto_goTypes = []any{
+var file_troupe_transport_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_troupe_transport_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_troupe_transport_proto_goTypes = []any{
 	(Hello_Role)(0),      // 0: troupe.Hello.Role
 	(*Hello)(nil),        // 1: troupe.Hello
 	(*Welcome)(nil),      // 2: troupe.Welcome
@@ -382,7 +382,7 @@ var file_transport_proto_goTypes = []any{
 	(*LinkDown)(nil),     // 4: troupe.LinkDown
 	(*Error)(nil),        // 5: troupe.Error
 }
-var file_transport_proto_depIdxs = []int32{
+var file_troupe_transport_proto_depIdxs = []int32{
 	0, // 0: troupe.Hello.role:type_name -> troupe.Hello.Role
 	3, // 1: troupe.Hello.caller:type_name -> troupe.Introduction
 	3, // 2: troupe.Welcome.callee:type_name -> troupe.Introduction
@@ -394,28 +394,28 @@ var file_transport_proto_depIdxs = []int32{
 	0, // [0:4] is the sub-list for field type_name
 }
 
-func init() { file_transport_proto_init() }
-func file_transport_proto_init() {
-	if File_transport_proto != nil {
+func init() { file_troupe_transport_proto_init() }
+func file_troupe_transport_proto_init() {
+	if File_troupe_transport_proto != nil {
 		return
 	}
-	file_values_proto_init()
+	file_troupe_values_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_transport_proto_rawDesc), len(file_transport_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_transport_proto_rawDesc), len(file_troupe_transport_proto_rawDesc)),
 			NumEnums:      1,
 			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_transport_proto_goTypes,
-		DependencyIndexes: file_transport_proto_depIdxs,
-		EnumInfos:         file_transport_proto_enumTypes,
-		MessageInfos:      file_transport_proto_msgTypes,
+		GoTypes:           file_troupe_transport_proto_goTypes,
+		DependencyIndexes: file_troupe_transport_proto_depIdxs,
+		EnumInfos:         file_troupe_transport_proto_enumTypes,
+		MessageInfos:      file_troupe_transport_proto_msgTypes,
 	}.Build()
-	File_transport_proto = out.File
-	file_transport_proto_goTypes = nil
-	file_transport_proto_depIdxs = nil
+	File_troupe_transport_proto = out.File
+	file_troupe_transport_proto_goTypes = nil
+	file_troupe_transport_proto_depIdxs = nil
 }

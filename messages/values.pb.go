@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: values.proto
+// source: troupe/values.proto
 
 package messages
 
@@ -34,7 +34,7 @@ type Error struct {
 
 func (x *Error) Reset() {
 	*x = Error{}
-	mi := &file_values_proto_msgTypes[0]
+	mi := &file_troupe_values_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -46,7 +46,7 @@ func (x *Error) String() string {
 func (*Error) ProtoMessage() {}
 
 func (x *Error) ProtoReflect() protoreflect.Message {
-	mi := &file_values_proto_msgTypes[0]
+	mi := &file_troupe_values_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -59,7 +59,7 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Error.ProtoReflect.Descriptor instead.
 func (*Error) Descriptor() ([]byte, []int) {
-	return file_values_proto_rawDescGZIP(), []int{0}
+	return file_troupe_values_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Error) GetCode() string {
@@ -102,7 +102,7 @@ type Type struct {
 
 func (x *Type) Reset() {
 	*x = Type{}
-	mi := &file_values_proto_msgTypes[1]
+	mi := &file_troupe_values_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -114,7 +114,7 @@ func (x *Type) String() string {
 func (*Type) ProtoMessage() {}
 
 func (x *Type) ProtoReflect() protoreflect.Message {
-	mi := &file_values_proto_msgTypes[1]
+	mi := &file_troupe_values_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -127,7 +127,7 @@ func (x *Type) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type.ProtoReflect.Descriptor instead.
 func (*Type) Descriptor() ([]byte, []int) {
-	return file_values_proto_rawDescGZIP(), []int{1}
+	return file_troupe_values_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Type) GetKind() uint32 {
@@ -151,11 +151,11 @@ func (x *Type) GetScale() int32 {
 	return 0
 }
 
-var File_values_proto protoreflect.FileDescriptor
+var File_troupe_values_proto protoreflect.FileDescriptor
 
-const file_values_proto_rawDesc = "" +
+const file_troupe_values_proto_rawDesc = "" +
 	"\n" +
-	"\fvalues.proto\x12\x06troupe\"a\n" +
+	"\x13troupe/values.proto\x12\x06troupe\"a\n" +
 	"\x05Error\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
@@ -167,23 +167,23 @@ const file_values_proto_rawDesc = "" +
 	"\x05scale\x18\x03 \x01(\x11R\x05scaleB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
-	file_values_proto_rawDescOnce sync.Once
-	file_values_proto_rawDescData []byte
+	file_troupe_values_proto_rawDescOnce sync.Once
+	file_troupe_values_proto_rawDescData []byte
 )
 
-func file_values_proto_rawDescGZIP() []byte {
-	file_values_proto_rawDescOnce.Do(func() {
-		file_values_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_values_proto_rawDesc), len(file_values_proto_rawDesc)))
+func file_troupe_values_proto_rawDescGZIP() []byte {
+	file_troupe_values_proto_rawDescOnce.Do(func() {
+		file_troupe_values_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_troupe_values_proto_rawDesc), len(file_troupe_values_proto_rawDesc)))
 	})
-	return file_values_proto_rawDescData
+	return file_troupe_values_proto_rawDescData
 }
 
-var file_values_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
-var file_values_proto_goTypes = []any{
+var file_troupe_values_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_troupe_values_proto_goTypes = []any{
 	(*Error)(nil), // 0: troupe.Error
 	(*Type)(nil),  // 1: troupe.Type
 }
-var file_values_proto_depIdxs = []int32{
+var file_troupe_values_proto_depIdxs = []int32{
 	0, // [0:0] is the sub-list for method output_type
 	0, // [0:0] is the sub-list for method input_type
 	0, // [0:0] is the sub-list for extension type_name
@@ -191,26 +191,26 @@ var file_values_proto_depIdxs = []int32{
 	0, // [0:0] is the sub-list for field type_name
 }
 
-func init() { file_values_proto_init() }
-func file_values_proto_init() {
-	if File_values_proto != nil {
+func init() { file_troupe_values_proto_init() }
+func file_troupe_values_proto_init() {
+	if File_troupe_values_proto != nil {
 		return
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_values_proto_rawDesc), len(file_values_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_values_proto_rawDesc), len(file_troupe_values_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_values_proto_goTypes,
-		DependencyIndexes: file_values_proto_depIdxs,
-		MessageInfos:      file_values_proto_msgTypes,
+		GoTypes:           file_troupe_values_proto_goTypes,
+		DependencyIndexes: file_troupe_values_proto_depIdxs,
+		MessageInfos:      file_troupe_values_proto_msgTypes,
 	}.Build()
-	File_values_proto = out.File
-	file_values_proto_goTypes = nil
-	file_values_proto_depIdxs = nil
+	File_troupe_values_proto = out.File
+	file_troupe_values_proto_goTypes = nil
+	file_troupe_values_proto_depIdxs = nil
 }

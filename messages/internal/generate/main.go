@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/bufbuild/protocompile"
 	gengo "google.golang.org/protobuf/cmd/protoc-gen-go/internal_gengo"
@@ -73,5 +74,25 @@ func compile() (*pluginpb.CodeGeneratorRequest, error) {
 	for _, file := range files {
 		add(file)
 	}
+	qualifyNames(request)
 	return request, nil
+}
+
+// qualifyNames registers the files as troupe/NAME. Protobuf panics at start-up if two files
+// in a program have one name, and a user's may well be called client.proto.
+func qualifyNames(request *pluginpb.CodeGeneratorRequest) {
+	qualify := func(name *string) {
+		if !strings.Contains(*name, "/") {
+			*name = "troupe/" + *name
+		}
+	}
+	for i := range request.FileToGenerate {
+		qualify(&request.FileToGenerate[i])
+	}
+	for _, file := range request.ProtoFile {
+		qualify(file.Name)
+		for i := range file.Dependency {
+			qualify(&file.Dependency[i])
+		}
+	}
 }
