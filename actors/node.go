@@ -31,7 +31,7 @@ type Config struct {
 
 	// DataMemory bounds the entries, WorkMemory all queries together, and QueryMemory each.
 	DataMemory, WorkMemory, QueryMemory int64
-	QueryTimeout                        time.Duration
+	QueryTimeout, CursorTimeout         time.Duration
 }
 
 // Node is the actors of one node.
@@ -114,7 +114,8 @@ func (n *Node) openStatements(hybridClock *clock.Clock) (err error) {
 
 	n.coordinator, err = coordinator.New(coordinator.Config{
 		System: config.System, Placement: n.Placement, Definer: n.catalog,
-		Fragments: n.fragments, Transactions: n.transactions, Timeout: config.QueryTimeout, WriteBytes: config.DataMemory / 4,
+		Fragments: n.fragments, Transactions: n.transactions, WriteBytes: config.DataMemory / 4,
+		Timeout: config.QueryTimeout, CursorIdle: config.CursorTimeout,
 	})
 	if err != nil {
 		return err

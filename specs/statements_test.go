@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	endlessJoin   = "SELECT COUNT(*) FROM pebble a, pebble b, pebble c, pebble d WHERE a.id + b.id + c.id + d.id = -1"
-	endlessResult = "SELECT a.id, b.id, c.id FROM pebble a, pebble b, pebble c"
+	endlessJoin    = "SELECT COUNT(*) FROM pebble a, pebble b, pebble c, pebble d WHERE a.id + b.id + c.id + d.id = -1"
+	endlessNumbers = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT n FROM r"
+	endlessResult  = "SELECT a.id, b.id, c.id FROM pebble a, pebble b, pebble c"
 )
 
 // layPebbles makes a table with ids from 0 to 9,999.
@@ -150,7 +151,7 @@ var _ = Describe("Statements on three nodes", Ordered, ContinueOnFailure, func()
 		It("stop at their time-out", func() {
 			Expect(w.start(&messages.QueryRequest{Text: endlessJoin, TimeoutMillis: 100}).all()).Error().To(MatchError(schema.CodeTimeout))
 			Expect(w.rowsIn(1, "SET QUERY_TIMEOUT = 100")).To(BeEmpty())
-			Expect(w.rowsIn(1, "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT COUNT(*) FROM r")).Error().To(MatchError(schema.CodeTimeout))
+			Expect(w.rowsIn(1, endlessNumbers+" ORDER BY n LIMIT 1")).Error().To(MatchError(schema.CodeTimeout))
 		})
 
 		It("stop when killed from another node, and let other statements by meanwhile", func() {
@@ -260,5 +261,36 @@ var _ = Describe("A statement that loses a node", func() {
 		Expect(w.rows("SELECT COUNT(*), SUM(id) FROM pebble")).To(Equal([]string{"(10000, 49995000)"}))
 		Expect(reading.more().all()).Error().To(MatchError(schema.CodeNodeLost))
 		expectNothingHeld(w)
+	})
+
+	It("fails on both sides when a silent network parts them", Label("norace"), func() {
+		cluster := harness.Start(harness.Options{Nodes: 3, Proxied: true, Config: node.Config{Partitions: 7, FailureTimeout: harness.QuickFailure}})
+		cluster.AwaitHealthy()
+		w, cutOff := dialWire(cluster.Node(0).Address()), dialWire(cluster.Node(2).Address())
+		layPebbles(w)
+		inMajority, inMinority := w.start(&messages.QueryRequest{Text: endlessResult}), cutOff.start(&messages.QueryRequest{Text: endlessResult})
+		inMajority.page()
+		inMinority.page()
+
+		cluster.Node(2).Isolate()
+		Eventually(w.rows).WithArguments("SELECT state FROM SYS.NODES").Should(ContainElement("('DOWN')"))
+		expectNothingHeld(w)
+		Expect(inMajority.more().all()).Error().To(MatchError(schema.CodeNodeLost))
+		Eventually(func() error { return inMinority.more().page().Error.Err() }).WithPolling(time.Second).Should(MatchError(schema.CodeNodeLost))
+	})
+})
+
+var _ = Describe("A node with time-outs of its own", func() {
+	It("ends a statement that names none", func() {
+		w := dialWire(harness.Start(harness.Options{Config: node.Config{Partitions: 1, QueryTimeout: 50 * time.Millisecond}}).Addresses()[0])
+		Expect(w.rows(endlessNumbers + " WHERE n < 0")).Error().To(MatchError(schema.CodeTimeout))
+	})
+
+	It("closes a result that nobody reads", func() {
+		w := dialWire(harness.Start(harness.Options{Config: node.Config{Partitions: 1, CursorTimeout: 50 * time.Millisecond}}).Addresses()[0])
+		abandoned := w.start(&messages.QueryRequest{Text: endlessNumbers})
+		Expect(abandoned.page().Last).To(BeFalse())
+		expectNothingHeld(w)
+		Expect(abandoned.more().page().Error.Err()).To(MatchError(schema.CodeUnknownCursor))
 	})
 })

@@ -93,7 +93,8 @@ func (c *Connection) coordinate(call *call) {
 		return
 	}
 	root := c.service.config.System.Root
-	root.Send(root.Spawn(actor.PropsFromProducer(func() actor.Actor { return s })), call.request)
+	props := actor.PropsFromProducer(func() actor.Actor { return s }, actor.WithDispatcher(c.service.dispatcher))
+	root.Send(root.Spawn(props), call.request)
 }
 
 func (c *Connection) register(s *statement) error {

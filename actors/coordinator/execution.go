@@ -38,8 +38,13 @@ type execution struct {
 	profiles []*messages.OperatorProfile
 }
 
-// run gives each batch of the result to consume, which must not keep it.
-func (e *execution) run(ctx context.Context, consume func(*schema.Batch) error) error {
+// consumer takes a batch, which it must not keep. The context ends if the execution fails meanwhile.
+type consumer func(context.Context, *schema.Batch) error
+
+func discard(context.Context, *schema.Batch) error { return nil }
+
+// run gives each batch of the result to consume.
+func (e *execution) run(ctx context.Context, consume consumer) error {
 	views, err := e.service.readSystemViews(ctx, e.plan.SystemViews)
 	if err != nil {
 		return err
@@ -47,10 +52,11 @@ func (e *execution) run(ctx context.Context, consume func(*schema.Batch) error) 
 	if err := e.locate(); err != nil {
 		return err
 	}
+	ctx, fail := context.WithCancelCause(ctx)
 	e.id = rand.Uint64()
 	e.reducer = reducer.Spawn(reducer.Config{
 		System: e.service.config.System, Query: e.id, Stages: len(e.plan.Stages),
-		Send: e.service.config.Fragments.Send, SystemViews: views,
+		Failed: fail, Node: e.service.config.Fragments, SystemViews: views,
 	})
 	e.service.executions.Store(e, nil)
 	defer e.close()
@@ -87,7 +93,7 @@ func (e *execution) locate() error {
 	for number, stage := range e.plan.Stages {
 		if stage.Site == messages.Stage_SITE_REDUCER {
 			e.sites[number] = []*messages.StageSite{{Address: e.service.address()}}
-		} else if e.sites[number], err = sitesOf(cluster, e.snapshot, e.partitions[number]); err != nil {
+		} else if e.sites[number], err = e.service.sitesOf(cluster, e.snapshot, e.partitions[number]); err != nil {
 			return err
 		}
 		for _, site := range e.sites[number] {
@@ -115,7 +121,7 @@ func (e *execution) open(ctx context.Context) error {
 	return e.reducer.AwaitOpened(ctx, len(e.nodes))
 }
 
-func (e *execution) runStage(ctx context.Context, number int, consume func(*schema.Batch) error) error {
+func (e *execution) runStage(ctx context.Context, number int, consume consumer) error {
 	e.start(number)
 	if err := e.drain(ctx, number, consume); err != nil {
 		return err
@@ -149,7 +155,7 @@ func (e *execution) start(number int) {
 	}
 }
 
-func (e *execution) drain(ctx context.Context, number int, consume func(*schema.Batch) error) error {
+func (e *execution) drain(ctx context.Context, number int, consume consumer) error {
 	var batch schema.Batch
 	for {
 		packed, err := e.reducer.Next(ctx, number)
@@ -160,7 +166,7 @@ func (e *execution) drain(ctx context.Context, number int, consume func(*schema.
 			_, err = batch.Unpack(packed)
 		}
 		if err == nil {
-			err = consume(&batch)
+			err = consume(ctx, &batch)
 		}
 		if err != nil {
 			return err
@@ -176,7 +182,7 @@ func (e *execution) stopInputs(ctx context.Context, number int) error {
 				e.service.config.Fragments.Send(site.Address, &messages.StopStage{Query: e.id, Stage: uint32(input)})
 			}
 		}
-		if err := e.drain(ctx, input, func(*schema.Batch) error { return nil }); err != nil {
+		if err := e.drain(ctx, input, discard); err != nil {
 			return err
 		}
 		if err := e.stopInputs(ctx, input); err != nil {

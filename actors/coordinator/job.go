@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"context"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -41,7 +42,7 @@ func (s *statement) runPlan(plan instance) error {
 	case s.inTransaction || plan.forUpdate:
 		return j.sendAfterwards()
 	default:
-		return j.transact(func(tx *transaction.Tx) error { return j.read(tx, j.send) })
+		return j.transact(func(tx *transaction.Tx) error { return j.read(tx, s.pages.add) })
 	}
 }
 
@@ -89,8 +90,6 @@ func (j *job) transact(work func(*transaction.Tx) error) error {
 	}
 }
 
-func (j *job) send(batch *schema.Batch) error { return j.pages.add(j.ctx, batch) }
-
 // sendAfterwards reads the whole result before it sends any. The client may then go on
 // with its transaction while it reads, and the rows do not change under its own writes.
 func (j *job) sendAfterwards() error {
@@ -98,21 +97,21 @@ func (j *job) sendAfterwards() error {
 	defer result.Free()
 	err := j.transact(func(tx *transaction.Tx) error {
 		result.Close()
-		return j.read(tx, result.Append)
+		return j.read(tx, func(_ context.Context, batch *schema.Batch) error { return result.Append(batch) })
 	})
 	for reader := result.Reader(); err == nil; {
 		var batch *schema.Batch
 		if batch, err = reader.Next(); batch == nil {
 			break
 		}
-		err = j.send(batch)
+		err = j.pages.add(j.ctx, batch)
 	}
 	return err
 }
 
 func (j *job) count(tx *transaction.Tx) error {
 	j.affected = 0
-	return j.read(tx, func(batch *schema.Batch) error {
+	return j.read(tx, func(_ context.Context, batch *schema.Batch) error {
 		j.affected += uint64(batch.Len)
 		return nil
 	})
@@ -125,7 +124,7 @@ func (j *job) write(tx *transaction.Tx) error {
 		return tx.Write(j.ctx, changes)
 	}
 	writer := fragment.NewWriter(j.plan.Plan, changes)
-	err := j.read(tx, func(batch *schema.Batch) error {
+	err := j.read(tx, func(_ context.Context, batch *schema.Batch) error {
 		if err := writer.WriteBatch(batch); err != nil {
 			return err
 		}
@@ -148,7 +147,7 @@ func (s *Service) checkRoom(bytes int) error {
 }
 
 // read runs the plan on the transaction's snapshot.
-func (j *job) read(tx *transaction.Tx, consume func(*schema.Batch) error) (err error) {
+func (j *job) read(tx *transaction.Tx, consume consumer) (err error) {
 	if j.partitions, err = j.plan.partitions(&j.env, j.service.handyPartition); err != nil {
 		return err
 	}
@@ -157,7 +156,7 @@ func (j *job) read(tx *transaction.Tx, consume func(*schema.Batch) error) (err e
 	}
 	return tx.Read(j.ctx, j.scope(), func(snapshot *messages.Snapshot) error {
 		if snapshot.Rehearsal {
-			return j.execute(snapshot, func(*schema.Batch) error { return nil })
+			return j.execute(snapshot, discard)
 		}
 		return j.execute(snapshot, consume)
 	})
@@ -182,7 +181,7 @@ func (j *job) scope() transaction.Scope {
 	return scope
 }
 
-func (j *job) execute(snapshot *messages.Snapshot, consume func(*schema.Batch) error) error {
+func (j *job) execute(snapshot *messages.Snapshot, consume consumer) error {
 	// One that reads only system views never queues, so that a busy node can be asked what it is busy with.
 	if j.plan.ReadsTables() || len(j.plan.SystemViews) == 0 {
 		j.queued.Store(true)

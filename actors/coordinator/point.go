@@ -99,7 +99,8 @@ func (c *call) tryPoint() bool {
 }
 
 // aim sets a point's partition, and reports whether it has one.
-func (s *Service) aim(point *fragment.Point, plan *prepared) bool {
+func (s *Service) aim(point *fragment.Point, plan *prepared) (aimed bool) {
+	defer func() { aimed = recover() == nil && aimed }() // The coordinator will meet the fault again, and report it.
 	switch plan.point.kind {
 	case pickedPoint:
 		partition, err := plan.pick(plan.picks[0][0], &point.Env)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -26,7 +27,8 @@ type Placement interface {
 	Self() string
 	Map() *messages.ClusterMap
 	Catalog() *schema.Catalog
-	Subscribe(func(*messages.ClusterMap, *schema.Catalog)) (cancel func())
+	// Lease is ok while a majority of the cluster counts this node as alive.
+	Lease() (ceiling schema.Version, ok bool)
 }
 
 // Definer changes the cluster's catalog.
@@ -62,6 +64,8 @@ type Service struct {
 	// executions is the set of each *execution that is under way.
 	executions   sync.Map
 	systemTables []*schema.Table
+	dispatcher   *dispatcher
+	everywhere   atomic.Pointer[spread]
 	// admission admits plans to run, and longTexts admits long statements to be parsed and planned.
 	admission, longTexts gate
 
@@ -82,6 +86,7 @@ func New(config Config) (*Service, error) {
 		admission: make(gate, max(leastRunningPlans, runningPlansPerCore*runtime.GOMAXPROCS(0))),
 	}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
+	s.dispatcher = &dispatcher{work: make(chan func()), stop: s.ctx.Done()}
 	s.statistics = newStatistics(s.measure)
 	var err error
 	if s.systemTables, err = defineSystemTables(); err != nil {

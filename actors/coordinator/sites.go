@@ -20,8 +20,27 @@ func primaryOf(cluster *messages.ClusterMap, partition int) (string, error) {
 	return "", schema.Errorf(schema.CodeUnavailable, "partition %d has no node yet", partition)
 }
 
-// sitesOf groups partitions by the nodes that serve them at a snapshot, which may be nil.
-func sitesOf(cluster *messages.ClusterMap, snapshot *messages.Snapshot, partitions []uint32) (sites []*messages.StageSite, err error) {
+// spread is the sites of all the partitions in one map of the cluster.
+type spread struct {
+	cluster *messages.ClusterMap
+	sites   []*messages.StageSite
+}
+
+// sitesOf groups distinct partitions by the nodes that serve them at a snapshot, which may be nil.
+// The result must not be changed.
+func (s *Service) sitesOf(cluster *messages.ClusterMap, snapshot *messages.Snapshot, partitions []uint32) ([]*messages.StageSite, error) {
+	all := len(partitions) > 1 && len(partitions) == len(cluster.Partitions)-1 && len(snapshot.GetFormerPrimaries()) == 0
+	if known := s.everywhere.Load(); all && known != nil && known.cluster == cluster {
+		return known.sites, nil
+	}
+	sites, err := groupByNode(cluster, snapshot, partitions)
+	if all && err == nil {
+		s.everywhere.Store(&spread{cluster, sites})
+	}
+	return sites, err
+}
+
+func groupByNode(cluster *messages.ClusterMap, snapshot *messages.Snapshot, partitions []uint32) (sites []*messages.StageSite, err error) {
 	for _, partition := range partitions {
 		address, moved := snapshot.GetFormerPrimaries()[partition]
 		if !moved {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/troupe-db/troupe/actors/internal/fragment"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -95,7 +96,7 @@ func (s *statement) release() {
 func (s *statement) run(last *messages.Page) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = schema.Errorf(schema.CodeInternal, "the statement failed on a fault in Troupe: %v", cause)
+			err = fragment.Fault(cause)
 		}
 	}()
 	if err := s.persevere(); err != nil {

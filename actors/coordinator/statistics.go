@@ -160,7 +160,7 @@ func (s *Service) measure(ctx context.Context, table *schema.Table, sample int) 
 	if table.Replicated {
 		partitions = []uint32{uint32(len(partitions))}
 	}
-	sites, err := sitesOf(cluster, nil, partitions)
+	sites, err := s.sitesOf(cluster, nil, partitions)
 	if err != nil {
 		return nil, err
 	}

@@ -12,13 +12,23 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
+// Node is the fragment.Node beside a reducer.
+type Node interface {
+	// Send gives a message to the Node at an address.
+	Send(address string, message any)
+	// CountUnread adds to the bytes that wait in reducers, and fails if they are then too many.
+	CountUnread(bytes int) error
+}
+
 // Config describes the query that a reducer serves.
 type Config struct {
 	System *actor.ActorSystem
 	Query  uint64
 	Stages int
-	// Send gives a message to the fragment.Node at an address.
-	Send func(address string, message any)
+	Node   Node
+	// Failed is called once, with the first failure or when the reducer stops. It must end
+	// the context that the coordinator waits with.
+	Failed func(error)
 	// SystemViews holds the views that the plan reads, by name.
 	SystemViews map[string]SystemView
 }
@@ -61,7 +71,12 @@ func (r *Reducer) Receive(ctx actor.Context) {
 	case fragment.Task:
 		m.Run(nil)
 	case *messages.GatheredRows:
-		r.update(m.Stage, func(in *inbox) { in.batches = append(in.batches, m) })
+		r.update(m.Stage, func(in *inbox) {
+			if !r.stopped {
+				in.batches = append(in.batches, m)
+				r.failLocked(r.config.Node.CountUnread(len(m.Batch)))
+			}
+		})
 	case *messages.StageDone:
 		r.update(m.Stage, func(in *inbox) {
 			in.senders--
@@ -120,12 +135,18 @@ func (r *Reducer) Take(stage int, wake func()) ([]byte, error) {
 		in.wake = wake
 		return nil, failure
 	}
-	rows, credit := in.take()
+	rows, credit := r.take(in)
 	r.mutex.Unlock()
 	if credit > 0 {
-		r.config.Send(rows.Source, &messages.RowsCredit{Query: r.config.Query, Stage: uint32(stage), Bytes: credit})
+		r.config.Node.Send(rows.Source, &messages.RowsCredit{Query: r.config.Query, Stage: uint32(stage), Bytes: credit})
 	}
 	return rows.Batch, nil
+}
+
+func (r *Reducer) take(in *inbox) (rows *messages.GatheredRows, credit uint64) {
+	rows, credit = in.take()
+	_ = r.config.Node.CountUnread(-len(rows.Batch)) // Only growth can fail.
+	return rows, credit
 }
 
 // Next waits for a stage's next packed batch. It returns io.EOF when the stage is done on all its nodes.
@@ -179,7 +200,7 @@ func (r *Reducer) Fail(err error) {
 func (r *Reducer) failLocked(err error) {
 	if err != nil && r.failure == nil {
 		r.failure = err
-		r.notify()
+		r.config.Failed(err)
 	}
 }
 
@@ -216,6 +237,12 @@ func (r *Reducer) SystemView(name string) (*schema.Table, []schema.Row, error) {
 func (r *Reducer) Stop() {
 	r.mutex.Lock()
 	r.stopped = true
+	r.failLocked(schema.CodeCanceled)
+	for i := range r.inboxes {
+		for in := &r.inboxes[i]; len(in.batches) > 0; {
+			r.take(in)
+		}
+	}
 	r.mutex.Unlock()
 	r.config.System.Root.Poison(r.pid)
 }

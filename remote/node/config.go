@@ -51,6 +51,8 @@ type Config struct {
 	QueryMemory int64
 	// QueryTimeout bounds the statements that name no time-out. The default is no bound.
 	QueryTimeout time.Duration
+	// CursorTimeout is how long a client may leave a result unread, by default five minutes.
+	CursorTimeout time.Duration
 	// FailureTimeout is the silence after which a node counts as dead, by default 3.5 seconds.
 	// All the nodes of a cluster need the same.
 	FailureTimeout time.Duration
@@ -72,7 +74,7 @@ func (c Config) check() error {
 		return schema.Errorf(schema.CodeBadArgument, "a node is either in memory or has a data folder, not both")
 	case c.Partitions > schema.MaxPartitions:
 		return schema.Errorf(schema.CodeLimit, "a cluster has at most %d partitions", schema.MaxPartitions)
-	case c.Partitions < 0 || c.Backups < NoBackups || c.Expect < 0 || c.Memory < 0 || c.QueryMemory < 0 || c.QueryTimeout < 0:
+	case c.Partitions < 0 || c.Backups < NoBackups || c.Expect < 0 || c.Memory < 0 || c.QueryMemory < 0 || min(c.QueryTimeout, c.CursorTimeout) < 0:
 		return schema.Errorf(schema.CodeBadArgument, "counts, sizes and time-outs cannot be negative")
 	case c.FailureTimeout != 0 && c.FailureTimeout < minFailureTimeout:
 		return schema.Errorf(schema.CodeBadArgument, "the failure time-out must be at least %v", minFailureTimeout)

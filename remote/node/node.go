@@ -50,7 +50,8 @@ func Open(config Config) (*Node, error) {
 	data, work, query := config.budgets(AvailableMemory())
 	cast, err := actors.Open(actors.Config{
 		System: system, Logger: config.Logger, Network: server, Dir: config.DataDir, Now: config.Now,
-		DataMemory: data, WorkMemory: work, QueryMemory: query, QueryTimeout: config.QueryTimeout,
+		DataMemory: data, WorkMemory: work, QueryMemory: query,
+		QueryTimeout: config.QueryTimeout, CursorTimeout: config.CursorTimeout,
 		Cluster: placement.Settings{
 			Seeds: config.Join, Expect: config.Expect,
 			Partitions: config.Partitions, Backups: config.Backups, FailureTimeout: config.FailureTimeout,

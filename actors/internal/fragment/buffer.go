@@ -1,6 +1,24 @@
 package fragment
 
-import "github.com/troupe-db/troupe/actors/internal/exec"
+import (
+	"github.com/dustin/go-humanize"
+
+	"github.com/troupe-db/troupe/actors/internal/exec"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// leastUnreadBytes leaves room for a few of the longest rows, however little working memory a node has.
+const leastUnreadBytes = 256 << 20
+
+// CountUnread adds to the bytes of rows that wait in this node's reducers, or takes from them. Credit bounds
+// those of one query; this fails when the queries of many slow clients together have too many.
+func (n *Node) CountUnread(bytes int) error {
+	if limit := max(n.config.NodeMemory, leastUnreadBytes); n.unread.Add(int64(bytes)) > limit && bytes > 0 {
+		return schema.Errorf(schema.CodeOutOfMemory,
+			"the results that this node's clients have yet to read take more than %s; read or close some", humanize.IBytes(uint64(limit)))
+	}
+	return nil
+}
 
 // Buffer holds a result until its client reads it: in the node's query memory while there is room, and then on disk.
 type Buffer struct {

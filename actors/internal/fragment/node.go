@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -44,6 +45,8 @@ type Node struct {
 	coroutines coroutines
 	plans      *lru.Cache[uint64, *Plan]
 	points     remotePoints
+	// unread is the bytes of rows that wait in this node's reducers.
+	unread atomic.Int64
 
 	mutex   sync.Mutex
 	queries map[uint64]*query
@@ -77,7 +80,7 @@ func (n *Node) OpenQueries() int {
 }
 
 // MemoryUsed is the working memory that queries hold on this node.
-func (n *Node) MemoryUsed() int64 { return n.memory.Used() }
+func (n *Node) MemoryUsed() int64 { return n.memory.Used() + n.unread.Load() }
 
 // Open opens a query on the node at an address, for the reducer that will get its rows.
 func (n *Node) Open(address string, open *messages.OpenQuery, plan *Plan, reducer *actor.PID) {
@@ -110,12 +113,21 @@ func (n *Node) Send(address string, message any) {
 	n.config.System.Root.Send(PID(address), message)
 }
 
+// Peers lists, perhaps repeatedly, the addresses of the nodes that something here waits for.
+func (n *Node) Peers() []string {
+	addresses := n.points.addresses()
+	for _, q := range n.openQueries() {
+		addresses = append(addresses, q.dependencies()...)
+	}
+	return addresses
+}
+
 // Abandon fails whatever waits for the node at an address, which may have missed messages.
 func (n *Node) Abandon(address string) {
 	lost := NodeLost(address)
 	n.points.abandon(address)
 	for _, q := range n.openQueries() {
-		if q.dependsOn(address) {
+		if slices.Contains(q.dependencies(), address) {
 			q.fail(lost)
 			n.close(q.id)
 		}

@@ -80,6 +80,15 @@ func (r *remotePoints) finish(done *messages.PointDone) {
 	}
 }
 
+func (r *remotePoints) addresses() (addresses []string) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, point := range r.pending {
+		addresses = including(addresses, point.address)
+	}
+	return addresses
+}
+
 func (r *remotePoints) abandon(address string) {
 	var lost []remotePoint
 	r.mutex.Lock()

@@ -1,7 +1,6 @@
 package fragment
 
 import (
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -137,10 +136,10 @@ func (q *query) meet(address string) {
 	q.peers = including(q.peers, address)
 }
 
-func (q *query) dependsOn(address string) bool {
+func (q *query) dependencies() []string {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	return q.reducer.Address == address || slices.Contains(q.peers, address)
+	return append([]string{q.reducer.Address}, q.peers...)
 }
 
 // unreportedRows counts the rows scanned since the last call.

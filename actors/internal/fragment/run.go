@@ -100,6 +100,11 @@ func (r *run) begin() bool {
 
 // compute is the body of the coroutine.
 func (r *run) compute() {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.err = Fault(cause)
+		}
+	}()
 	s, q := r.stage, r.stage.query
 	program, err := s.program()
 	if err == nil {
@@ -113,6 +118,11 @@ func (r *run) compute() {
 		err = r.flush()
 	}
 	r.err = err
+}
+
+// Fault is the error of a statement that panicked. It only read, so no data is harmed.
+func Fault(cause any) error {
+	return schema.Errorf(schema.CodeInternal, "the statement failed on a fault in Troupe: %v", cause)
 }
 
 func (r *run) runMorsel() (finished bool) {
