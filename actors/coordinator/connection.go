@@ -35,9 +35,7 @@ func (c *Connection) Handle(message any, sender *actor.PID) bool {
 	case *messages.QueryRequest:
 		c.query(m, sender)
 	case *messages.NextPage:
-		if s := c.statement(m.Id); s != nil {
-			s.pages.demand()
-		} else {
+		if !c.demandPage(m.Id) {
 			c.refuse(sender, m.Id, schema.Errorf(schema.CodeUnknownCursor,
 				"the result is no longer open: it has ended, or went unread for %v", c.service.config.CursorIdle))
 		}
@@ -117,6 +115,17 @@ func (c *Connection) forget(s *statement) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	delete(c.statements, s.request.Id)
+}
+
+// demandPage holds the lock throughout, so that a statement which has been forgotten has seen every demand.
+func (c *Connection) demandPage(id uint64) (open bool) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	s := c.statements[id]
+	if s != nil {
+		s.pages.demand()
+	}
+	return s != nil
 }
 
 func (c *Connection) statement(id uint64) *statement {
