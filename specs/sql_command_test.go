@@ -38,12 +38,12 @@ var _ = Describe("troupe sql", Ordered, ContinueOnFailure, Label("norace"), func
 	})
 
 	It("stops at the first error, and shows where it is in the file", func() {
-		path := save("SELECT 1 AS one;\r\n/* é */ SELECT 2; SELECT nmae FROM (SELECT 3 AS name);\r\nSELECT 4")
+		path := save("SELECT 1 AS one;\r\n/* é */ SELECT 2; SELECT nane FROM (SELECT 3 AS name);\r\nSELECT 4")
 		Expect(run("", "-f", path, "--format", "csv")).To(Equal(harness.Result{
 			ExitCode: 1,
 			Stdout:   "one\n1\n2\n2\n",
-			Stderr: "troupe: " + path + `: line 2, column 26: there is no column nmae; did you mean name? (unknown_column, SQLSTATE 42S22)
-  SELECT nmae FROM (SELECT 3 AS name)
+			Stderr: "troupe: " + path + `: line 2, column 26: there is no column nane; did you mean name? (unknown_column, SQLSTATE 42S22)
+  SELECT nane FROM (SELECT 3 AS name)
          ^
 `,
 		}))

@@ -36,11 +36,11 @@ var _ = Describe("A faulty statement", func() {
 
 		Entry(nil, "SELECT * FROM ^Custmer", schema.CodeUnknownTable, "did you mean Customer?"),
 		Entry(nil, "SELECT * FROM ^pubic.Customer", schema.CodeUnknownSchema, "did you mean PUBLIC?"),
-		Entry(nil, "SELECT /* a */ ^nmae FROM Customer", schema.CodeUnknownColumn, "did you mean name?"),
+		Entry(nil, "SELECT /* a */ ^naame FROM Customer", schema.CodeUnknownColumn, "did you mean name?"),
 		Entry(nil, `SELECT 1 FROM Customer WHERE name = ^"Zoe Smith"`, schema.CodeUnknownColumn, "single quotes"),
 		Entry(nil, "SELECT ^Customer.id FROM Customer c", schema.CodeUnknownTable, "no table or alias Customer"),
 		Entry(nil, "UPDATE Invoice SET ^totl = 1", schema.CodeUnknownColumn, "did you mean total?"),
-		Entry(nil, "SELECT ^lenght(name) FROM Customer", schema.CodeUnknownFunction, "did you mean LENGTH?"),
+		Entry(nil, "SELECT ^lengtt(name) FROM Customer", schema.CodeUnknownFunction, "did you mean LENGTH?"),
 		Entry(nil, "SELECT ^cuont(*) FROM Customer", schema.CodeUnknownFunction, "did you mean COUNT?"),
 		Entry(nil, "SELECT ^ABS(1, 2)", schema.CodeUnknownFunction, "not 2"),
 		Entry(nil, "SELECT ^DATE '2031-13-01'", schema.CodeBadValue, "not a valid DATE"),

@@ -94,7 +94,8 @@ func (b *binder) spend(amount int) error {
 
 func (b *binder) countRelation() error {
 	if b.relations++; b.relations > schema.MaxRelations {
-		return schema.Errorf(schema.CodeLimit, "the limit on tables and subqueries in one statement, with those of its views and CTEs, is %d", schema.MaxRelations)
+		return schema.Errorf(schema.CodeLimit,
+			"the limit on tables and subqueries in one statement, with those of its views and CTEs, is %d", schema.MaxRelations)
 	}
 	return nil
 }

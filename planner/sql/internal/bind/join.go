@@ -140,9 +140,10 @@ func using(joined relation, split int, shared []lex.Token) (relation, error) {
 			return relation{}, name.Blame(err)
 		}
 		value := pair[0]
-		if join.Kind == logical.RightJoin {
+		switch join.Kind {
+		case logical.RightJoin:
 			value = pair[1]
-		} else if join.Kind == logical.FullJoin {
+		case logical.FullJoin:
 			if value, err = expr.NewCall(expr.OpCoalesce, pair...); err != nil {
 				return relation{}, name.Blame(err)
 			}

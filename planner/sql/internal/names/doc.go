@@ -1,5 +1,4 @@
-// Package names finds the table or view that a name in SQL means, and suggests
-// the nearest name when there is none.
+// Package names finds the table, view, column or index that a name in SQL means.
 //
 // It may import lex and schema.
 package names
