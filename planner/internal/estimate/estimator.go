@@ -38,6 +38,8 @@ type Estimator struct {
 	parameters []schema.Value
 	rows       map[logical.Node]float64
 	profiles   map[expr.ColumnID]profile
+	// narrowed has comparisons count only the values that filters have left.
+	narrowed bool
 }
 
 // profile describes a column of a query.

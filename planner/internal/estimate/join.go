@@ -109,7 +109,7 @@ func (e *Estimator) MatchOf(join *logical.Join, leftRows float64) Match {
 			rest = append(rest, condition)
 		}
 	}
-	match.Rest = e.Selectivity(rest)
+	match.Rest = e.JoinSelectivity(rest)
 	if join.Kind == logical.LeftJoin || join.Kind == logical.FullJoin {
 		e.padWithNulls(join.Right.Output())
 	}

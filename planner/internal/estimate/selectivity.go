@@ -32,6 +32,14 @@ func (e *Estimator) Selectivity(conditions []expr.Expr) float64 {
 	return share
 }
 
+// JoinSelectivity is Selectivity among rows that are filtered already, perhaps by
+// what these very conditions imply, which must not count twice.
+func (e *Estimator) JoinSelectivity(conditions []expr.Expr) float64 {
+	above := *e
+	above.narrowed = true
+	return above.Selectivity(conditions)
+}
+
 // narrow notes how many of their values some columns have left after a filter.
 func (e *Estimator) narrow(conditions []expr.Expr, columns []*expr.Column, rows float64) {
 	for _, column := range columns {
@@ -71,7 +79,9 @@ func comparisonsByColumn(conditions []expr.Expr) (byColumn [][]logical.Compariso
 func (e *Estimator) ColumnSelectivity(comparisons []logical.Comparison) float64 {
 	p, known := e.profiles[comparisons[0].Column.ID]
 	one := equalShare
-	if known {
+	if known && e.narrowed {
+		one = 1 / Clamp(p.Distinct*p.kept)
+	} else if known {
 		one = 1 / p.Distinct
 	}
 	points, from, to, guessed := 1.0, 0.0, 1.0, 1.0

@@ -167,7 +167,7 @@ func (g *graph) classify() {
 		if a, b, ok := g.equated(p); ok {
 			p.class = g.merge(g.classOf(a), g.classOf(b))
 		} else {
-			p.selectivity = g.estimator.Selectivity([]expr.Expr{p.condition})
+			p.selectivity = g.estimator.JoinSelectivity([]expr.Expr{p.condition})
 		}
 	}
 	for _, c := range g.classes {
