@@ -105,7 +105,7 @@ var _ = Describe("A faulty statement", func() {
 		Entry("unions", func() string { return nested("SELECT 1 UNION ", "SELECT 1", "", schema.MaxRelations) }, "tables and subqueries"),
 		Entry("CTEs that double", func() string { return doubling + " SELECT * FROM t40" }, "tables and subqueries"),
 		Entry("operands that double", Label("norace"), func() string { return "SELECT " + nested("(", "TRUE", " BETWEEN FALSE AND TRUE)", 40) }, "repeated operands"),
-		Entry("DECODEs that double", Label("norace"), func() string { return "SELECT " + nested("DECODE(", "1", ", 1, 2, 2, 1)", 40) }, "repeated operands"),
+		Entry("DECODEs that double", func() string { return "SELECT " + nested("DECODE(", "1", ", 1, 2, 2, 1)", 40) }, "operators"),
 		Entry("a select list", func() string { return "SELECT " + nested("1, ", "1", "", schema.MaxClauseItems) }, "items of one clause"),
 		Entry("a cube", func() string { return "SELECT 1 FROM Customer GROUP BY CUBE(" + nested("id, ", "id", "", 20) + ")" }, "grouping sets"),
 	)

@@ -46,11 +46,7 @@ func (b *binder) function(name string, arguments []ast.ExprNode, s *scope) (expr
 	if err != nil {
 		return nil, err
 	}
-	value, err := expr.Function(name, args...)
-	if err == nil && name == "DECODE" { // It repeats its first argument, so nested calls grow exponentially.
-		expr.Walk(value, func(expr.Expr) bool { err = b.spend(1); return err == nil })
-	}
-	return value, err
+	return expr.Function(name, args...)
 }
 
 // aggregateCall binds an aggregate, which belongs to the innermost block whose columns it reads.
