@@ -38,6 +38,7 @@ type Grid struct {
 	sequences []sequence
 	// transactions numbers those that the client commits by itself.
 	transactions sequence
+	hot          hotKeys
 	// seen is the highest version that any reply has shown.
 	seen atomic.Uint64
 

@@ -44,6 +44,7 @@ type TxOption func(*txOptions)
 
 type txOptions struct {
 	readOnly, locking, bulk bool
+	locksHotKeys            bool
 	// needsSession says that an earlier attempt could not do without one.
 	needsSession bool
 	born         time.Time
@@ -90,12 +91,13 @@ func (g *Grid) begin(options txOptions) *Tx {
 // If the error is ErrOutcomeUnknown the transaction may have committed. After any other it has not.
 func (g *Grid) Transact(ctx context.Context, work func(tx *Tx) error, options ...TxOption) error {
 	settings, backOff := collectTxOptions(options), firstBackOff
+	settings.locksHotKeys = true
 	var outage retrier
 	for attempt := 1; ; attempt++ {
 		settings.locking = settings.locking || attempt > optimisticAttempts
 		tx := g.begin(settings)
 		err := tx.attempt(ctx, work)
-		settings.needsSession = tx.hadSession()
+		settings.needsSession = tx.learnFrom(err)
 		switch {
 		case errors.Is(err, ErrOutcomeUnknown) || !Retryable(err) && !errors.Is(err, ErrNodeLost):
 			return err
@@ -126,9 +128,13 @@ func (tx *Tx) attempt(ctx context.Context, work func(*Tx) error) error {
 	return tx.Commit(ctx)
 }
 
-func (tx *Tx) hadSession() bool {
+// learnFrom notes the keys of an attempt that conflicted, and reports whether it needed a session.
+func (tx *Tx) learnFrom(outcome error) (hadSession bool) {
 	tx.mutex.Lock()
 	defer tx.mutex.Unlock()
+	if errors.Is(outcome, ErrConflict) {
+		tx.grid.hot.note(tx.kept.reads)
+	}
 	return tx.session != nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -141,7 +142,8 @@ func (tx *Tx) read(ctx context.Context, kept *keptRequest) (err error) {
 	if len(tx.kept.reads) >= mostKeptReads {
 		return errNeedsSession
 	}
-	if kept.reply, err = tx.fetch(ctx, kept, tx.options.locking); err != nil {
+	lock := tx.options.locking || tx.options.locksHotKeys && tx.grid.hot.has(kept, time.Now())
+	if kept.reply, err = tx.fetch(ctx, kept, lock); err != nil {
 		return err
 	}
 	reads := append(tx.kept.reads, *kept)
