@@ -37,8 +37,8 @@ func (d *Driver) answer(id uint64, reply proto.Message, err error) {
 	switch schema.CodeOf(err) {
 	case schema.CodeMoved, schema.CodeUnavailable, schema.CodeOutcomeUnknown, schema.CodeNodeLost:
 		c.refusal = err // The partition is between primaries: the next one will know.
-	case schema.CodePartitionLost, schema.CodeDisk, schema.CodeClosed:
-		d.finishCall(c, nil, err)
+	case schema.CodePartitionLost, schema.CodeDisk, schema.CodeClosed, schema.CodeInternal, schema.CodeCorrupt:
+		d.finishCall(c, nil, err) // That is no word on what the step did.
 	default:
 		d.finishCall(c, reply, err)
 	}

@@ -86,7 +86,9 @@ func (d *Driver) Handle(sender any, message proto.Message) {
 	case *messages.KeyRequest:
 		d.serveDelegated(sender, message)
 	case *messages.Backfill:
-		d.serveBackfill(message)
+		if message.Rows != nil {
+			d.serveBackfill(message)
+		}
 	}
 }
 

@@ -26,6 +26,15 @@ type decision struct {
 	age     int
 }
 
+// outcomeOf reports whether a transaction has ended here, and when it committed. A client that has
+// stopped waiting lets its receipt go, but its driver must not hear of an abort while a participant is prepared.
+func (m *Machine) outcomeOf(name *messages.Transaction) (version uint64, ended bool) {
+	if decided := m.decisions[ownerOf(name)]; decided != nil {
+		return decided.version, true
+	}
+	return m.receipts.outcome(name)
+}
+
 // conclude stages a transaction's last step here, and prepares or commits it.
 func (m *Machine) conclude(w *workspace, step *messages.Step, reply *messages.StepReply) error {
 	if r := step.Receipt; r != nil {

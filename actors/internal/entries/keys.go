@@ -84,9 +84,13 @@ func (t *table) appendPresent(rows []byte) ([]byte, error) {
 	}
 	rows = t.Pack(rows, t.present)
 	if t.replyBytes = len(rows); len(rows) > schema.MaxReplyBytes {
-		return nil, schema.Errorf(schema.CodeLimit, "the entries asked of one partition exceed the limit of %d MiB", schema.MaxReplyBytes>>20)
+		return nil, errReplyTooLarge()
 	}
 	return rows, nil
+}
+
+func errReplyTooLarge() error {
+	return schema.Errorf(schema.CodeLimit, "the entries asked of one partition exceed the limit of %d MiB", schema.MaxReplyBytes>>20)
 }
 
 // applies reports whether the request's condition holds for a row that is present, or not.

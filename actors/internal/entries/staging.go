@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/schema"
 )
 
 // stageStep does a step's reading and writing in the workspace.
@@ -13,10 +14,14 @@ func (w *workspace) stageStep(step *messages.Step, reply *messages.StepReply) er
 			return err
 		}
 	}
+	replied := 0
 	for _, request := range step.Requests {
 		answer := &messages.KeyReply{Id: request.Id}
 		if err := w.machine.runKeys(w, request, answer); err != nil {
 			return err
+		}
+		if replied += len(answer.Rows); replied > schema.MaxReplyBytes {
+			return errReplyTooLarge()
 		}
 		reply.Replies = append(reply.Replies, answer)
 	}

@@ -23,11 +23,15 @@ type conversation struct {
 }
 
 func (m *Machine) handleStep(sender any, step *messages.Step) {
+	if !isWellFormed(step) {
+		m.host.Reply(sender, Refuse(step, schema.Errorf(schema.CodeProtocol, "malformed step of a transaction")))
+		return
+	}
 	if step.Number == 0 {
 		m.handlePassingStep(sender, step)
 		return
 	}
-	if version, ended := m.receipts.outcome(step.Transaction); ended {
+	if version, ended := m.outcomeOf(step.Transaction); ended {
 		m.host.Reply(sender, m.answerEnded(step, version))
 		return
 	}
@@ -44,6 +48,16 @@ func (m *Machine) handleStep(sender any, step *messages.Step) {
 	case step.Number == w.step && w.reply != nil:
 		m.host.Reply(sender, w.reply)
 	}
+}
+
+func isWellFormed(step *messages.Step) bool {
+	switch step.Goal {
+	case messages.Step_RESERVE:
+		return len(step.Tables) == 1
+	case messages.Step_PREPARE, messages.Step_DECIDE, messages.Step_LOCK:
+		return step.Transaction != nil && step.Number > 0
+	}
+	return step.Transaction != nil && (!step.Delegated || len(step.Requests) == 1)
 }
 
 // workspaceOf finds or makes a transaction's workspace, and notes that its driver lives.
@@ -223,7 +237,7 @@ func (m *Machine) handlePassingStep(sender any, step *messages.Step) {
 	reply := &messages.StepReply{Call: step.Call}
 	switch step.Goal {
 	case messages.Step_RESOLVE:
-		version, _ := m.receipts.outcome(step.Transaction)
+		version, _ := m.outcomeOf(step.Transaction)
 		reply = m.answerEnded(step, version)
 	case messages.Step_RESERVE:
 		last := max(m.lastIDs[schema.TableID(step.Tables[0])], step.IdFloor)

@@ -159,6 +159,17 @@ var _ = Describe("A transaction at a partition", func() {
 		Expect(elder.write(messages.Step_DECIDE, row{1, 11})).To(MatchError(schema.CodeConflict))
 	})
 
+	It("repeats a commit that a participant has yet to learn, even after its client has moved on", func() {
+		decide := &messages.Step{Transaction: elder.name, Number: 1, Goal: messages.Step_DECIDE, Prepared: []uint32{elsewhere}}
+		first, again := &answer[*messages.StepReply]{}, &answer[*messages.StepReply]{}
+		r.Handle(first, decide)
+		younger.name.SettledBelow = younger.name.Sequence
+		Expect(younger.write(messages.Step_DECIDE, row{2, 21})).To(Succeed())
+		r.failOver()
+		r.Handle(again, decide)
+		Expect(again.reply.Version).To(And(Not(BeZero()), Equal(first.reply.Version)))
+	})
+
 	Describe("that holds a lock", func() {
 		BeforeEach(func() { Expect(younger.lock(1).reply.Locked).To(BeTrue()) })
 

@@ -205,7 +205,9 @@ func (t *teller) adjust(request *messages.TxRequest, account, by int64, locking 
 func (t *teller) commit(request *messages.TxRequest, moved *transfer) {
 	sent := false
 	t.ask(func(id uint64) {
-		if sent {
+		if sent && t.chance(0.3) {
+			t.next() // Its context has ended, and the outcome stays unknown.
+		} else if sent {
 			t.toAnyNode(&messages.TxRequest{Id: id, Action: messages.TxRequest_RESOLVE, Transaction: request.Transaction, Partitions: []uint32{request.Requests[0].Partition}})
 		} else if p := pick(t.world, t.nodes).process; p != nil {
 			request.Id = id
