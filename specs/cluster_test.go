@@ -208,6 +208,9 @@ var _ = Describe("A cluster", func() {
 		config := node.Config{Listen: "127.0.0.1:0", DataDir: GinkgoT().TempDir(), Join: cluster.Addresses(), Partitions: 5}
 		Expect(node.Start(ctx, config)).Error().To(MatchError(ContainSubstring("has 12 partitions, not 5")))
 
+		impostor := node.Config{Listen: "127.0.0.1:0", InMemory: true, Advertise: cluster.Node(0).Address()}
+		Expect(node.Start(ctx, impostor)).Error().To(MatchError(ContainSubstring("leads to another node")))
+
 		config.Join = nil
 		own, err := node.Start(ctx, config)
 		Expect(err).NotTo(HaveOccurred())

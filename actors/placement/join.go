@@ -14,6 +14,9 @@ import (
 // Join finds, founds or resumes the cluster, and returns when this node has a map and a lease.
 // The network must be serving.
 func (s *Service) Join(ctx context.Context) error {
+	if err := s.checkAddress(ctx); err != nil {
+		return err
+	}
 	if err := s.identify(ctx); err != nil {
 		return err
 	}
@@ -57,6 +60,18 @@ func (s *Service) awaitReady(ctx context.Context) error {
 	patience, cancel := context.WithTimeout(ctx, 2*s.config.beat())
 	defer cancel()
 	_ = s.await(patience, func(state *ledger.State) bool { return ledger.VotersSettled(state.Map) })
+	return nil
+}
+
+// checkAddress refuses an advertised address that is another node's, which the cluster would
+// take for this one's predecessor. No answer proves nothing, since NAT may not loop back.
+func (s *Service) checkAddress(ctx context.Context) error {
+	answers, err := s.probe(ctx, []string{s.self.Address})
+	if err != nil {
+		s.config.Logger.Warn("this node cannot reach its own advertised address", "error", err)
+	} else if other := answers[0].Member; other != s.self.Id {
+		return schema.Errorf(schema.CodeBadArgument, "the advertised address %s leads to another node, member %s", s.self.Address, other)
+	}
 	return nil
 }
 
