@@ -34,7 +34,7 @@ linters:
           deny:
             - { pkg: github.com/troupe-db/troupe/remote, desc: declare an interface and let remote/node wire it }
         state-machines:
-          files: ["**/internal/store/**", "**/internal/exec/**", "**/internal/entries/**", "**/internal/commit/**", "**/internal/replica/**"]
+          files: ["**/internal/store/**", "**/internal/exec/**", "**/internal/entries/**", "**/internal/commit/**", "**/internal/replica/**", "**/internal/keeper/**"]
           deny:
             - { pkg: github.com/asynkron/protoactor-go, desc: return an effect and let the actor perform it }
         client:

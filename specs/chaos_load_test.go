@@ -79,7 +79,7 @@ func startChaosLoad(ctx context.Context, cluster *harness.Cluster) *chaosLoad {
 	}
 	for range 3 {
 		caches := openRegisters(ctx, cluster.Client())
-		repeat(func() { l.call(working, caches, registerCall{rand.Int64N(chaosKeys), rand.Int64()}) })
+		repeat(func() { _ = l.call(working, caches, registerCall{rand.Int64N(chaosKeys), rand.Int64()}) })
 	}
 	spread, err := cluster.Client().OpenTable(ctx, "Spread")
 	Expect(err).NotTo(HaveOccurred())

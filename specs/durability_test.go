@@ -100,7 +100,7 @@ var _ = Describe("A durable cluster", func() {
 		only.Start()
 		openSquares(ctx, cluster.Client()).expectWhole(ctx)
 		last, _, err := pages.Get(ctx, 1)
-		Expect(last == page(rounds-1), err).To(BeTrue())
+		Expect(last, err).To(Equal(page(rounds - 1)))
 	}, SpecTimeout(3*time.Minute))
 
 	It("drops a torn tail", func(ctx SpecContext) {

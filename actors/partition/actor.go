@@ -131,6 +131,8 @@ func (a *partitionActor) dispatch(ctx actor.Context) {
 			a.keeper.Flush() // so that no write waits out the morsel
 		}
 		message.Run(a.keeper)
+	case waitingReader:
+		a.readers = append(a.readers, message)
 	case errand:
 		message()
 	case tick:
@@ -144,6 +146,7 @@ func (a *partitionActor) dispatch(ctx actor.Context) {
 		a.stepping = false
 		a.work()
 	case actor.SystemMessage, actor.AutoReceiveMessage:
+		// The host, not Proto.Actor, decides when a copy starts and stops.
 	case proto.Message:
 		a.keeper.Handle(ctx.Sender(), message)
 	}
@@ -171,6 +174,8 @@ func (a *partitionActor) refuse(ctx actor.Context, err error) {
 	switch message := ctx.Message().(type) {
 	case fragment.Task:
 		message.Fail(err)
+	case waitingReader:
+		go message.ready(nil, err)
 	case proto.Message:
 		a.keeper.Refuse(ctx.Sender(), message, err)
 	}

@@ -43,9 +43,7 @@ func (h *Host) AwaitReplicated(epoch, sequence uint64, ready func(*entries.Machi
 		ready(machine, nil)
 		return
 	}
-	a.mailbox.PostUserMessage(errand(func() {
-		a.readers = append(a.readers, waitingReader{until: until, ready: ready})
-	}))
+	a.mailbox.PostUserMessage(waitingReader{until: until, ready: ready})
 }
 
 func (a *partitionActor) admitReaders() {

@@ -234,5 +234,6 @@ func (k *Keeper) Tick() {
 // Step does a little background work, and reports whether there is more.
 func (k *Keeper) Step() (more bool) {
 	_, _ = k.Entries() // a primary takes up a new catalog; a backup builds indexes all the same
-	return k.Status().Fault == nil && k.entries.Step()
+	status := k.Status()
+	return status.Fault == nil && !status.Importing && k.entries.Step()
 }

@@ -47,7 +47,7 @@ func (s state) Reset() {
 	s.entries = entries.New(entries.Config{
 		Partition: s.config.Partition,
 		Clock:     s.config.Clock,
-		Host:      log{s.Keeper},
+		Host:      log(s),
 		Full:      s.config.Full,
 	})
 }

@@ -99,7 +99,7 @@ func (w *world) process(id string) *process {
 // do runs an action in the process: not at all if it has crashed, and later if it is paused.
 func (p *process) do(action func()) {
 	switch w := p.world; {
-	case p.node.process != p:
+	case p.process != p:
 	case w.now < p.pausedUntil:
 		w.after(p.pausedUntil-w.now+w.upTo(time.Millisecond), func() { p.do(action) })
 	default:
