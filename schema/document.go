@@ -12,6 +12,8 @@ import (
 const (
 	tagList   = 0x81
 	tagObject = 0x82
+	// tagUndefined stands alone.
+	tagUndefined = 0x83
 )
 
 // Member is a named part of an object.
@@ -57,7 +59,7 @@ func (v Value) IsObject() bool { return v.kind == JSON && v.bytes != "" && v.byt
 
 // Unwrap is the scalar inside a JSON value that holds one. Any other value stays as it is.
 func (v Value) Unwrap() Value {
-	if v.kind != JSON || v.IsList() || v.IsObject() {
+	if v.kind != JSON || v.IsList() || v.IsObject() || v.IsUndefined() {
 		return v
 	}
 	d := decoder{rest: v.Bytes()}
@@ -89,6 +91,9 @@ func (v Value) Members() iter.Seq2[string, Value] {
 func isDocument(packed []byte, depth int) bool {
 	if len(packed) == 0 || depth > MaxNesting {
 		return false
+	}
+	if packed[0] == tagUndefined {
+		return len(packed) == 1
 	}
 	d := decoder{rest: packed}
 	if packed[0] != tagList && packed[0] != tagObject {

@@ -58,7 +58,7 @@ func fromJSONTree(tree any, depth int) (parsed Value, err error) {
 // AppendJSON appends any value as JSON text. What JSON has no form for becomes a string.
 func (v Value) AppendJSON(dst []byte) []byte {
 	switch v = v.Unwrap(); {
-	case v.IsNull():
+	case v.IsNull() || v.IsUndefined():
 		return append(dst, "null"...)
 	case v.IsList():
 		dst = append(dst, '[')

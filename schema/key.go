@@ -29,8 +29,7 @@ func AppendKey(dst []byte, v Value) []byte {
 	case v.kind.IsBytes():
 		return appendBytesKey(append(dst, keyValue), v.bytes)
 	case v.kind.IsFloat():
-		pattern := floatBits(v.Float())
-		return binary.BigEndian.AppendUint64(append(dst, keyValue), pattern^(uint64(int64(pattern)>>63)|1<<63))
+		return binary.BigEndian.AppendUint64(append(dst, keyValue), orderedBits(v.Float()))
 	case v.kind == Decimal:
 		return appendDecimalKey(dst, v)
 	case v.kind.IsTimestamp():

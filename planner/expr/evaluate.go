@@ -111,6 +111,8 @@ type invocation struct {
 	// memo is what the function keeps from row to row, such as a compiled pattern, and memoKey what it was made of.
 	memo    any
 	memoKey [2]string
+	// buffer holds the bytes of the latest result, for a function that would otherwise allocate in every row.
+	buffer []byte
 }
 
 func newInvocation(call *Call) *invocation {

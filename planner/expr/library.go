@@ -41,7 +41,8 @@ var library definitions
 
 func init() {
 	library = merged(
-		logicOperators, arithmeticOperators, mathFunctions, textFunctions, encodingFunctions, patternFunctions, timeFunctions)
+		logicOperators, arithmeticOperators, mathFunctions, textFunctions, encodingFunctions, patternFunctions, timeFunctions,
+		documentOperators)
 }
 
 func merged(parts ...definitions) definitions {

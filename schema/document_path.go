@@ -1,0 +1,147 @@
+package schema
+
+import (
+	"encoding/binary"
+	"math"
+	"strings"
+
+	"github.com/shopspring/decimal"
+)
+
+// Undefined is OQL's UNDEFINED, the value of an attribute that an object lacks. It is a JSON value, and not NULL.
+func Undefined() Value { return BytesValue(JSON, []byte{tagUndefined}) }
+
+// IsUndefined reports [Undefined].
+func (v Value) IsUndefined() bool {
+	return v.kind == JSON && v.bytes != "" && v.bytes[0] == tagUndefined
+}
+
+// Member is an object's member as a document that shares the object's memory, or NULL if it has none of that name.
+func (v Value) Member(name string) Value { return v.member(name, false) }
+
+// Attribute is [Value.Member], but where no name is spelt just so, it takes the first that differs only in case.
+func (v Value) Attribute(name string) Value { return v.member(name, true) }
+
+func (v Value) member(name string, anyCase bool) (found Value) {
+	if !v.IsObject() {
+		return found
+	}
+	for d := (decoder{rest: v.Bytes()[1:]}); len(d.rest) > 0; {
+		spelt, encoded := BytesValue(Varchar, d.sized()).bytes, d.rest
+		member := d.value()
+		if member.kind != JSON {
+			member = BytesValue(JSON, encoded[:len(encoded)-len(d.rest)])
+		}
+		if spelt == name {
+			return member
+		}
+		if anyCase && found.IsNull() && len(spelt) == len(name) && strings.EqualFold(spelt, name) {
+			found = member
+		}
+	}
+	return found
+}
+
+// Class is a set of kinds whose values can be compared with each other. The numbers are in index keys: append only.
+type Class uint8
+
+// The classes, in the order in which they sort.
+const (
+	ClassNull Class = iota + 1
+	ClassUndefined
+	ClassBoolean
+	ClassNumber
+	ClassText
+	ClassBinary
+	ClassMoment
+	ClassUUID
+	ClassList
+	ClassObject
+)
+
+// IsOrdered reports the classes in which one value can be less than another.
+func (c Class) IsOrdered() bool { return ClassBoolean <= c && c <= ClassUUID }
+
+// Class is the class of any kind but JSON, whose values each have their own.
+func (k Kind) Class() Class {
+	switch {
+	case k.IsNumeric():
+		return ClassNumber
+	case k.hasDay() || k == Time:
+		return ClassMoment
+	default:
+		return [...]Class{Null: ClassNull, Boolean: ClassBoolean, Varchar: ClassText, Binary: ClassBinary, UUID: ClassUUID, JSON: ClassObject}[k]
+	}
+}
+
+// Class is the class of the value, or of the scalar that it wraps.
+func (v Value) Class() Class {
+	switch {
+	case v.IsList():
+		return ClassList
+	case v.IsUndefined():
+		return ClassUndefined
+	default:
+		return v.Unwrap().kind.Class()
+	}
+}
+
+// AppendDocumentKey appends bytes that put values of all kinds in one order: the value's class, and then its place
+// in the class. Numbers compare by magnitude, and a TIME lies on 1 January 1970. No key is a prefix of another.
+func AppendDocumentKey(dst []byte, v Value) []byte {
+	v = v.Unwrap()
+	class := v.Class()
+	switch dst = append(dst, byte(class)); class {
+	case ClassNull, ClassUndefined:
+		return dst
+	case ClassNumber:
+		return appendNumberKey(dst, v)
+	case ClassMoment:
+		if v.kind == Time {
+			return appendIntKey(appendIntKey(dst, v.number/1000), v.number%1000)
+		}
+		return appendIntKey(appendIntKey(dst, v.micros()), int64(v.fine))
+	case ClassList:
+		for element := range v.Elements() {
+			dst = AppendDocumentKey(dst, element)
+		}
+		return append(dst, 0)
+	case ClassObject:
+		for name, member := range v.Members() {
+			dst = AppendDocumentKey(appendBytesKey(append(dst, keyValue), name), member)
+		}
+		return append(dst, 0)
+	case ClassBoolean:
+		return append(dst, byte(v.number))
+	default:
+		return appendBytesKey(dst, v.bytes)
+	}
+}
+
+// appendNumberKey writes the nearest float, and then where the number lies among those that share that float.
+// A float stands for the decimal that it prints as, so that 19.99 is one number however it was stored.
+func appendNumberKey(dst []byte, v Value) []byte {
+	const faithfulDigits, wholeFrom = 1e15, 1 << 53
+	nearest := v.Float()
+	dst = binary.BigEndian.AppendUint64(dst, orderedBits(nearest))
+	side := 0
+	switch {
+	case v.kind.IsFloat() || v.bytes == "" && v.fine < 300 && -faithfulDigits < v.number && v.number < faithfulDigits:
+	case math.IsInf(nearest, 0):
+		side = -int(math.Copysign(1, nearest))
+	case math.Abs(nearest) >= wholeFrom && math.Abs(nearest) <= math.MaxUint64:
+		side = v.Decimal().Cmp(decimal.NewFromFloatWithExponent(nearest, 0))
+	default:
+		side = v.Decimal().Cmp(decimal.NewFromFloat(nearest))
+	}
+	if dst = append(dst, byte(1+side)); side != 0 {
+		dst = appendDecimalKey(dst, v)
+	}
+	return dst
+}
+
+// orderedBits orders as floats do.
+func orderedBits(f float64) uint64 {
+	pattern := floatBits(f)
+	return pattern ^ (uint64(int64(pattern)>>63) | 1<<63)
+}
