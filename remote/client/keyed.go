@@ -66,9 +66,6 @@ func (g *Grid) runKeys(ctx context.Context, table *tableHandle, request *message
 		}
 		inDoubt = inDoubt || isInDoubt(err) || isAbandoned(ctx, err)
 		if errors.Is(err, schema.CodeSchemaChanged) {
-			if table == nil {
-				return nil, err // The rows are not a Cache's, and nothing can adapt them.
-			}
 			if failure := table.catchUp(ctx, request); failure != nil {
 				err = failure
 			}

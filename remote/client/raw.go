@@ -20,9 +20,13 @@ func (g *Grid) OpenTable(ctx context.Context, name string) (*RawTable, error) {
 	if err != nil {
 		return nil, err
 	}
+	return g.rawTable(name, def), nil
+}
+
+func (g *Grid) rawTable(name string, def *schema.Table) *RawTable {
 	handle := &tableHandle{grid: g, name: name}
 	handle.binding.Store(&mapping.Binding{Table: def})
-	return &RawTable{table: handle, via: g}, nil
+	return &RawTable{table: handle, via: g}
 }
 
 // Definition describes the table. It must not be changed.

@@ -2,20 +2,17 @@ package client
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
 	"io"
 
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/encoding/protodelim"
 
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
-
-// restoreRequests is how many puts a restore keeps under way.
-const restoreRequests = 32
 
 // Restore adds a backup's tables and views to the cluster, whatever its number of nodes and partitions.
 //
@@ -51,57 +48,25 @@ func (g *Grid) Restore(ctx context.Context, from io.ReadSeeker) (summary BackupS
 	return summary, nil
 }
 
-// restorer gathers one table's rows by partition.
-type restorer struct {
-	grid          *Grid
-	ctx           context.Context
-	puts          *errgroup.Group
-	saved, target *schema.Table
-	rows          [][]byte
-}
-
 func (g *Grid) restoreRows(ctx context.Context, from io.ReadSeeker, catalog *schema.Catalog) error {
-	r := &restorer{grid: g, rows: make([][]byte, g.Partitions()+1)}
-	r.puts, r.ctx = errgroup.WithContext(ctx)
-	r.puts.SetLimit(restoreRequests)
+	var filling *schema.Table
+	var puts batcher
+	var packed []byte
 	_, err := readBackup(from, func(table *schema.Table, row schema.Row) error {
-		if table != r.saved {
-			r.flush()
-			if r.saved, r.target = table, catalog.TableNamed(table.Schema, table.Name); r.target == nil {
+		if table != filling {
+			if err := puts.Close(); err != nil {
+				return err
+			}
+			target := catalog.TableNamed(table.Schema, table.Name)
+			if target == nil {
 				return schema.Errorf(ErrUnknownTable, "table %s was dropped", table.QualifiedName())
 			}
+			filling, puts = table, g.rawTable(target.QualifiedName(), target).Putter(ctx).batcher
 		}
-		partition := table.Partition(row, g.Partitions())
-		if r.rows[partition] = table.Pack(r.rows[partition], row); len(r.rows[partition]) >= batchBytes {
-			r.put(partition)
-		}
-		return r.ctx.Err()
+		packed = table.Pack(packed[:0], row)
+		return puts.add(table.Partition(row, g.Partitions()), packed)
 	})
-	r.flush()
-	if failure := r.puts.Wait(); failure != nil {
-		return failure
-	}
-	return err
-}
-
-func (r *restorer) flush() {
-	for partition, rows := range r.rows {
-		if len(rows) > 0 {
-			r.put(partition)
-		}
-	}
-}
-
-func (r *restorer) put(partition int) {
-	request := &messages.KeyRequest{
-		Operation: messages.KeyRequest_PUT, Partition: uint32(partition),
-		Table: uint32(r.target.ID), TableVersion: r.target.Version, Rows: r.rows[partition],
-	}
-	r.rows[partition] = nil
-	r.puts.Go(func() error {
-		_, err := r.grid.runKeys(r.ctx, nil, request)
-		return err
-	})
+	return cmp.Or(err, puts.Close())
 }
 
 // readBackup visits every row of a backup, and returns its catalog. Only the end of the stream proves it whole.
