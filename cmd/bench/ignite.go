@@ -107,7 +107,7 @@ func (b igniteBuild) start(ctx context.Context, at *site) (system, error) {
 	driverArgs := []string{"Driver", fmt.Sprint(at.data.Seed), strconv.Itoa(at.data.Size), strconv.Itoa(at.backups), ports[0]}
 	begun := time.Now()
 	for own := range slices.Chunk(ports, portsEach) {
-		if _, err := launch("Server", ports[0], own[0], own[1], own[2], strconv.FormatBool(at.durable)); err != nil {
+		if _, err := launch("Server", ports[0], own[0], own[1], own[2], strconv.FormatBool(at.durable), strconv.Itoa(at.backups)); err != nil {
 			return nil, err
 		}
 		driverArgs = append(driverArgs, own[2])

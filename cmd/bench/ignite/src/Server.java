@@ -24,15 +24,21 @@ final class Server {
     /** Room for the whole store. Pages are allocated only as they are needed. */
     private static final long REGION_BYTES = 8L << 30;
 
+    private static final int MOST_CALLERS = 64;
+
     private Server() {}
 
-    /** Takes the first node's discovery port; its own discovery, communication and client ports; and whether to use disk. */
+    /** Takes the first node's discovery port; its own discovery, communication and client ports; whether to use disk; and the backups. */
     public static void main(String[] args) throws IOException {
-        var config = member(args[0]).setDataStorageConfiguration(storage(Boolean.parseBoolean(args[4])));
+        boolean durable = Boolean.parseBoolean(args[4]);
+        var config = member(args[0]).setDataStorageConfiguration(storage(durable));
         ((TcpDiscoverySpi) config.getDiscoverySpi()).setLocalPort(Integer.parseInt(args[1])).setLocalPortRange(0);
         ((TcpCommunicationSpi) config.getCommunicationSpi()).setLocalPort(Integer.parseInt(args[2]));
-        config.setClientConnectorConfiguration(
-            new ClientConnectorConfiguration().setHost(LOOPBACK).setPort(Integer.parseInt(args[3])).setPortRange(0));
+        var clients = new ClientConnectorConfiguration().setHost(LOOPBACK).setPort(Integer.parseInt(args[3])).setPortRange(0);
+        if (durable || Integer.parseInt(args[5]) > 0) {
+            clients.setThreadPoolSize(MOST_CALLERS); // A put holds its thread while it waits for the disk or a backup.
+        }
+        config.setClientConnectorConfiguration(clients);
 
         Ignite ignite = Ignition.start(config);
         ignite.cluster().state(ClusterState.ACTIVE);
