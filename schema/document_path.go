@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"strings"
@@ -40,6 +41,16 @@ func (v Value) member(name string, anyCase bool) (found Value) {
 		}
 	}
 	return found
+}
+
+// Element is a list's element as a document, or NULL if it has none at that position. The first is at 0.
+func (v Value) Element(position int64) Value {
+	for element := range v.Elements() {
+		if position--; position == -1 {
+			return Document(element)
+		}
+	}
+	return Value{}
 }
 
 // Class is a set of kinds whose values can be compared with each other. The numbers are in index keys: append only.
@@ -116,6 +127,12 @@ func AppendDocumentKey(dst []byte, v Value) []byte {
 	default:
 		return appendBytesKey(dst, v.bytes)
 	}
+}
+
+// CompareDocuments orders values as their document keys do.
+func CompareDocuments(a, b Value) int {
+	var left, right [64]byte
+	return bytes.Compare(AppendDocumentKey(left[:0], a), AppendDocumentKey(right[:0], b))
 }
 
 // appendNumberKey writes the nearest float, and then where the number lies among those that share that float.

@@ -46,6 +46,9 @@ func (v Value) AppendString(dst []byte) []byte {
 	case UUID:
 		return append(dst, uuid.UUID(v.Bytes()).String()...)
 	case JSON:
+		if v.IsUndefined() {
+			return append(dst, "UNDEFINED"...)
+		}
 		return v.AppendJSON(dst)
 	default:
 		return strconv.AppendInt(dst, v.number, 10)

@@ -42,7 +42,7 @@ var library definitions
 func init() {
 	library = merged(
 		logicOperators, arithmeticOperators, mathFunctions, textFunctions, encodingFunctions, patternFunctions, timeFunctions,
-		documentOperators)
+		documentOperators, objectOperators, jsonFunctions, methodOperators())
 }
 
 func merged(parts ...definitions) definitions {

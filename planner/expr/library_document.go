@@ -1,8 +1,6 @@
 package expr
 
 import (
-	"slices"
-
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -62,10 +60,7 @@ func elementAt(in *invocation) schema.Value {
 			return schema.Document(schema.StringValue(string(characters[key.Int()])))
 		}
 	}
-	if elements := slices.Collect(collection.Elements()); key.Int() < int64(len(elements)) {
-		return defined(schema.Document(elements[key.Int()]))
-	}
-	return schema.Value{}
+	return defined(collection.Element(key.Int()))
 }
 
 func elementsOf(in *invocation) schema.Value {
@@ -78,6 +73,8 @@ func elementsOf(in *invocation) schema.Value {
 func entryOf(name string, member schema.Value) schema.Value {
 	return schema.ObjectValue([]schema.Member{{Name: "key", Value: schema.StringValue(name)}, {Name: "value", Value: member}})
 }
+
+func keyOfEntry(name string, _ schema.Value) schema.Value { return schema.StringValue(name) }
 
 // listOfMembers lists a part of each member of an object. It is NULL for any other value.
 func listOfMembers(object schema.Value, part func(name string, member schema.Value) schema.Value) schema.Value {
@@ -92,6 +89,9 @@ func listOfMembers(object schema.Value, part func(name string, member schema.Val
 }
 
 func keyOf(in *invocation) schema.Value {
+	if in.args[0].IsUndefined() {
+		return schema.Value{}
+	}
 	in.buffer = schema.AppendDocumentKey(in.buffer[:0], in.args[0])
 	return schema.BytesValue(schema.Binary, in.buffer)
 }

@@ -67,14 +67,17 @@ func regexpLike(in *invocation) (schema.Value, error) {
 	return schema.BoolValue(pattern.MatchString(in.text(0))), nil
 }
 
-func regexpReplace(in *invocation) (schema.Value, error) {
+func regexpReplace(in *invocation) (schema.Value, error) { return replaceMatches(in, -1) }
+
+// replaceMatches replaces up to most matches, or all if most is negative.
+func replaceMatches(in *invocation, most int) (schema.Value, error) {
 	pattern, err := in.regexp(3)
 	if err != nil {
 		return schema.Value{}, err
 	}
 	var replaced []byte
 	s, template, done := in.text(0), goTemplate(in.text(2)), 0
-	for _, match := range pattern.FindAllStringSubmatchIndex(s, -1) {
+	for _, match := range pattern.FindAllStringSubmatchIndex(s, most) {
 		if err := in.checkSize(int64(strings.Count(template, "$")), match[1]-match[0]); err != nil {
 			return schema.Value{}, err
 		}

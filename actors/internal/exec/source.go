@@ -113,10 +113,14 @@ func (u *unnest) split(lists *schema.Batch, row int) (longest int, err error) {
 		u.elements[i] = u.elements[i][:0]
 		switch list := column.Value(row); {
 		case list.IsList():
+			asDocuments := u.Types[len(u.Types)-len(u.elements)+i].Kind == schema.JSON
 			for element := range list.Elements() {
+				if asDocuments && !element.IsNull() {
+					element = schema.Document(element) // A cast would parse a string.
+				}
 				u.elements[i] = append(u.elements[i], element)
 			}
-		case !list.IsNull():
+		case !list.Unwrap().IsNull():
 			return 0, schema.Errorf(schema.CodeTypeMismatch, "%s is not a list", list.Literal())
 		}
 		longest = max(longest, len(u.elements[i]))

@@ -19,6 +19,7 @@ var longSymbols = []string{"<=>", "->>", "<=", ">=", "<>", "!=", "||", "::", "->
 type scanner struct {
 	text string
 	at   int
+	oql  bool
 }
 
 func (s *scanner) next() (Token, error) {
@@ -143,6 +144,9 @@ func (s *scanner) number() (kind Kind, text, problem string) {
 	if s.skipOneOf("eE") {
 		s.skipOneOf("+-")
 		complete = s.take(isDigit) != ""
+	}
+	if s.oql {
+		s.skipOneOf("lLfFdD")
 	}
 	if s.take(isWordPart) != "" || !complete {
 		problem = quote(s.text[start:s.at]) + " is not a number"

@@ -10,7 +10,7 @@ import (
 // Source is one statement and its tokens.
 type Source struct {
 	Text string
-	// Tokens ends with a token of kind End, and holds no semicolon.
+	// Tokens ends with a token of kind End. In SQL it holds no semicolon.
 	Tokens []Token
 	// Parameters is the number of arguments that the statement takes.
 	Parameters int
@@ -22,22 +22,28 @@ type Source struct {
 const shortText = 4096
 
 // Scan reads one statement, which may end with semicolons.
-func Scan(text string) (*Source, error) {
+func Scan(text string) (*Source, error) { return scan(scanner{text: text}) }
+
+// ScanOQL is Scan for OQL, in which a number may end in L, F or D, and a semicolon is a token.
+func ScanOQL(text string) (*Source, error) { return scan(scanner{text: text, oql: true}) }
+
+func scan(s scanner) (*Source, error) {
+	text := s.text
 	if err := checkText(text); err != nil {
 		return nil, err
 	}
-	room, err := roomForTokens(text)
+	room, err := roomForTokens(s)
 	if err != nil {
 		return nil, err
 	}
 	source := &Source{Text: text, Tokens: make([]Token, 0, room)}
-	s, ended := scanner{text: text}, false
+	ended := false
 	for {
 		token, err := s.next()
 		switch {
 		case err != nil:
 			return nil, err
-		case token.Key == ";":
+		case token.Key == ";" && !s.oql:
 			ended = len(source.Tokens) > 0
 			continue
 		case token.Kind == End:
@@ -56,12 +62,13 @@ func Scan(text string) (*Source, error) {
 
 // roomForTokens sizes the list of tokens. Growing one of millions would take several times
 // its memory, so a long text is read twice, and refused at once if it nests too deeply.
-func roomForTokens(text string) (int, error) {
+func roomForTokens(s scanner) (int, error) {
+	text := s.text
 	if len(text) <= shortText {
 		return len(text)/3 + 2, nil
 	}
 	count, depth := 1, 0
-	for s := (scanner{text: text}); s.at < len(text); count++ {
+	for ; s.at < len(text); count++ {
 		switch token, err := s.next(); {
 		case err != nil:
 			return 0, err

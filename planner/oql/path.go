@@ -1,0 +1,119 @@
+package oql
+
+import (
+	"slices"
+
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/logical"
+	"github.com/troupe-db/troupe/planner/oql/internal/syntax"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// step binds the last step of a path: .name, .name(arguments) or [key].
+func (b *binder) step(node *syntax.Node) value {
+	if node.Kind == syntax.Index && len(node.Args) != 2 {
+		return b.fail(schema.CodeSyntax, "[*] and [a, b] can stand only at the end of an index's expression")
+	}
+	if result, ok := b.stepOnCollection(node); ok {
+		return result
+	}
+	receiver, args := b.value(node.Args[0]), b.values(node.Args[1:])
+	switch node.Kind {
+	case syntax.Index:
+		return b.elementAt(receiver, args[0])
+	case syntax.Attribute:
+		return b.attribute(receiver, node.Name)
+	default:
+		return b.method(receiver, node.Name, args)
+	}
+}
+
+// stepOnCollection binds the steps that a region or a query answers without being gathered into a list.
+func (b *binder) stepOnCollection(node *syntax.Node) (value, bool) {
+	receiver, name := node.Args[0], node.Name
+	_, isView := regionViews[name]
+	switch counts, seeks := name == "size" || name == "isEmpty", node.Kind == syntax.Index || name == "get" || name == "containsKey"; {
+	case isView && len(node.Args) == 1 && b.isRegion(receiver):
+		source, _ := b.collection(node)
+		return b.list(source), true
+	case seeks && len(node.Args) == 2 && receiver.Kind == syntax.Region:
+		entries := b.region(receiver, "")
+		matching := logical.Where(entries.node, []expr.Expr{b.isEqual(b.attribute(entries.element, "key"), b.value(node.Args[1]))})
+		if name == "containsKey" {
+			return value{Expr: &expr.Subquery{Kind: expr.SubqueryExists, Plan: matching, Typ: schema.TypeOf(schema.Boolean)}}, true
+		}
+		return value{Expr: b.reduce(matching, expr.AnyValue, b.attribute(entries.element, "value").Expr), absent: meansNull}, true
+	case !counts || len(node.Args) > 1 || receiver.Kind == syntax.Parameter:
+		return value{}, false
+	}
+	source, isCollection := b.collection(receiver)
+	if !isCollection {
+		return value{}, false
+	}
+	size := b.reduce(source.node, expr.Count)
+	if name == "isEmpty" {
+		size = b.call(expr.OpEqual, size, integer(0))
+	}
+	return value{Expr: size}, true
+}
+
+func (b *binder) elementAt(collection, key value) value {
+	if !collection.mayBe(schema.ClassText) {
+		return b.fail(schema.CodeTypeMismatch, "a %s has no elements", collection.kind())
+	}
+	return orUndefined(b.call(expr.OpElementAt, collection.Expr, key.Expr))
+}
+
+// attribute binds receiver.name: a field, or else a built-in method that takes no argument.
+func (b *binder) attribute(receiver value, name string) value {
+	if known, ok := receiver.field(name); ok {
+		return known
+	}
+	_, isView := regionViews[name]
+	switch method := expr.Method(name, receiver.Expr); {
+	case receiver.isStruct || method == nil && !receiver.isDynamic():
+		return undefined()
+	case method == nil:
+		return orUndefined(b.call(expr.OpAttribute, receiver.Expr, text(name)))
+	case receiver.isDynamic():
+		return orUndefined(b.call(expr.OpProperty, receiver.Expr, text(name), expr.Bool(isView || receiver.isGoField)))
+	default:
+		return orUndefined(method)
+	}
+}
+
+// method binds a call of a registered method, a getter or a built-in method. Nothing else can be called.
+func (b *binder) method(receiver value, name string, args []value) value {
+	operands := []expr.Expr{receiver.Expr}
+	for _, arg := range args {
+		operands = append(operands, b.operand(arg))
+	}
+	attribute, isGetter := expr.GetterAttribute(name)
+	known, isField := receiver.field(attribute)
+	isBuiltIn := slices.Contains(expr.MethodNames(), name)
+	switch builtIn := expr.Method(name, operands...); {
+	case slices.Contains(b.Methods, name):
+		return orUndefined(b.call(expr.OpInvoke, slices.Insert(operands, 0, text(name))...))
+	case len(args) == 0 && isField:
+		return known
+	case builtIn != nil && name == "getTime" && receiver.isDynamic(): // It may be an object with a time.
+		return b.attribute(receiver, name)
+	case builtIn != nil:
+		return orUndefined(builtIn)
+	case isBuiltIn:
+		return b.fail(schema.CodeTypeMismatch, "a %s has no method %s that takes these arguments", receiver.kind(), name)
+	case len(args) == 0 && isGetter && name != "getClass":
+		return b.attribute(receiver, attribute)
+	default:
+		return b.fail(schema.CodeUnknownFunction, "the method %s is neither built in nor registered%s",
+			name, schema.Suggest(name, append(expr.MethodNames(), b.Methods...)))
+	}
+}
+
+// implicitMethod binds a call without a receiver, which is then the block's only iterator.
+func (b *binder) implicitMethod(node *syntax.Node) value {
+	if b.scope == nil || len(b.scope.iterators) != 1 {
+		return b.fail(schema.CodeUnknownFunction, "there is no function %s; to call a method, name its object", node.Name)
+	}
+	return b.method(b.scope.iterators[0].element, node.Name, b.values(node.Args))
+}
