@@ -16,6 +16,7 @@ import (
 	"github.com/troupe-db/troupe/actors/partition"
 	"github.com/troupe-db/troupe/actors/placement"
 	"github.com/troupe-db/troupe/actors/transaction"
+	"github.com/troupe-db/troupe/schema"
 )
 
 // Config describes the actors of a node.
@@ -28,6 +29,8 @@ type Config struct {
 	Dir string
 	// Now is the wall clock.
 	Now func() time.Time
+	// Functions are those that the user has registered on this node.
+	Functions schema.Functions
 
 	// DataMemory bounds the entries, WorkMemory all queries together, and QueryMemory each.
 	DataMemory, WorkMemory, QueryMemory int64
@@ -98,7 +101,7 @@ func (n *Node) openStorage(hybridClock *clock.Clock) error {
 func (n *Node) openStatements(hybridClock *clock.Clock) (err error) {
 	config := n.config
 	n.fragments = fragment.NewNode(fragment.Config{
-		System: config.System, Partitions: n.partitions,
+		System: config.System, Partitions: n.partitions, Functions: config.Functions,
 		NodeMemory: config.WorkMemory, QueryMemory: config.QueryMemory, SpillDir: config.Dir,
 	})
 	n.catalog = catalog.New(catalog.Config{System: config.System, Logger: config.Logger, Placement: n.Placement, Primary: n.primaries.of})
@@ -113,7 +116,7 @@ func (n *Node) openStatements(hybridClock *clock.Clock) (err error) {
 	n.closers = append(n.closers, n.transactions.Close)
 
 	n.coordinator, err = coordinator.New(coordinator.Config{
-		System: config.System, Placement: n.Placement, Definer: n.catalog,
+		System: config.System, Placement: n.Placement, Definer: n.catalog, Functions: config.Functions,
 		Fragments: n.fragments, Transactions: n.transactions, WriteBytes: config.DataMemory / 4,
 		Timeout: config.QueryTimeout, CursorIdle: config.CursorTimeout,
 	})

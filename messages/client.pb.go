@@ -106,21 +106,25 @@ const (
 	TableCommand_SIZE    TableCommand_Action = 1
 	TableCommand_CLEAR   TableCommand_Action = 2
 	TableCommand_DESTROY TableCommand_Action = 3
+	// A SCAN of the entries that meet the criteria, in the order of an index.
+	TableCommand_INDEX TableCommand_Action = 10
 )
 
 // Enum value maps for TableCommand_Action.
 var (
 	TableCommand_Action_name = map[int32]string{
-		0: "SCAN",
-		1: "SIZE",
-		2: "CLEAR",
-		3: "DESTROY",
+		0:  "SCAN",
+		1:  "SIZE",
+		2:  "CLEAR",
+		3:  "DESTROY",
+		10: "INDEX",
 	}
 	TableCommand_Action_value = map[string]int32{
 		"SCAN":    0,
 		"SIZE":    1,
 		"CLEAR":   2,
 		"DESTROY": 3,
+		"INDEX":   10,
 	}
 )
 
@@ -148,7 +152,63 @@ func (x TableCommand_Action) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use TableCommand_Action.Descriptor instead.
 func (TableCommand_Action) EnumDescriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{3, 0}
+	return file_troupe_client_proto_rawDescGZIP(), []int{4, 0}
+}
+
+type Criterion_Comparison int32
+
+const (
+	// Equal to any of the values. The others take one.
+	Criterion_IN       Criterion_Comparison = 0
+	Criterion_LESS     Criterion_Comparison = 1
+	Criterion_AT_MOST  Criterion_Comparison = 2
+	Criterion_GREATER  Criterion_Comparison = 3
+	Criterion_AT_LEAST Criterion_Comparison = 4
+)
+
+// Enum value maps for Criterion_Comparison.
+var (
+	Criterion_Comparison_name = map[int32]string{
+		0: "IN",
+		1: "LESS",
+		2: "AT_MOST",
+		3: "GREATER",
+		4: "AT_LEAST",
+	}
+	Criterion_Comparison_value = map[string]int32{
+		"IN":       0,
+		"LESS":     1,
+		"AT_MOST":  2,
+		"GREATER":  3,
+		"AT_LEAST": 4,
+	}
+)
+
+func (x Criterion_Comparison) Enum() *Criterion_Comparison {
+	p := new(Criterion_Comparison)
+	*p = x
+	return p
+}
+
+func (x Criterion_Comparison) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Criterion_Comparison) Descriptor() protoreflect.EnumDescriptor {
+	return file_troupe_client_proto_enumTypes[2].Descriptor()
+}
+
+func (Criterion_Comparison) Type() protoreflect.EnumType {
+	return &file_troupe_client_proto_enumTypes[2]
+}
+
+func (x Criterion_Comparison) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Criterion_Comparison.Descriptor instead.
+func (Criterion_Comparison) EnumDescriptor() ([]byte, []int) {
+	return file_troupe_client_proto_rawDescGZIP(), []int{6, 0}
 }
 
 // KeyRequest works on entries of one table in one partition, all or nothing.
@@ -391,6 +451,7 @@ type QueryRequest struct {
 	DiscardRows bool `protobuf:"varint,9,opt,name=discard_rows,json=discardRows,proto3" json:"discard_rows,omitempty"`
 	// If set, text is empty and the request is about this whole table.
 	Command       *TableCommand `protobuf:"bytes,10,opt,name=command,proto3" json:"command,omitempty"`
+	Within        *Within       `protobuf:"bytes,20,opt,name=within,proto3" json:"within,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -495,6 +556,114 @@ func (x *QueryRequest) GetCommand() *TableCommand {
 	return nil
 }
 
+func (x *QueryRequest) GetWithin() *Within {
+	if x != nil {
+		return x.Within
+	}
+	return nil
+}
+
+// Within makes partitioned tables look as if they had only the rows of some partitions. Replicated tables stay whole.
+type Within struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Place:
+	//
+	//	*Within_Partition
+	//	*Within_Node
+	//	*Within_Local
+	Place         isWithin_Place `protobuf_oneof:"place"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Within) Reset() {
+	*x = Within{}
+	mi := &file_troupe_client_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Within) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Within) ProtoMessage() {}
+
+func (x *Within) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_client_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Within.ProtoReflect.Descriptor instead.
+func (*Within) Descriptor() ([]byte, []int) {
+	return file_troupe_client_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Within) GetPlace() isWithin_Place {
+	if x != nil {
+		return x.Place
+	}
+	return nil
+}
+
+func (x *Within) GetPartition() uint32 {
+	if x != nil {
+		if x, ok := x.Place.(*Within_Partition); ok {
+			return x.Partition
+		}
+	}
+	return 0
+}
+
+func (x *Within) GetNode() string {
+	if x != nil {
+		if x, ok := x.Place.(*Within_Node); ok {
+			return x.Node
+		}
+	}
+	return ""
+}
+
+func (x *Within) GetLocal() bool {
+	if x != nil {
+		if x, ok := x.Place.(*Within_Local); ok {
+			return x.Local
+		}
+	}
+	return false
+}
+
+type isWithin_Place interface {
+	isWithin_Place()
+}
+
+type Within_Partition struct {
+	Partition uint32 `protobuf:"varint,1,opt,name=partition,proto3,oneof"`
+}
+
+type Within_Node struct {
+	// Those whose primary is the node with this id or address.
+	Node string `protobuf:"bytes,2,opt,name=node,proto3,oneof"`
+}
+
+type Within_Local struct {
+	// Those whose primary is the node that gets the request.
+	Local bool `protobuf:"varint,3,opt,name=local,proto3,oneof"`
+}
+
+func (*Within_Partition) isWithin_Place() {}
+
+func (*Within_Node) isWithin_Place() {}
+
+func (*Within_Local) isWithin_Place() {}
+
 // TableCommand is a statement about a cache that needs no SQL.
 type TableCommand struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -502,14 +671,26 @@ type TableCommand struct {
 	Table        uint32                 `protobuf:"varint,2,opt,name=table,proto3" json:"table,omitempty"`
 	TableVersion uint64                 `protobuf:"varint,3,opt,name=table_version,json=tableVersion,proto3" json:"table_version,omitempty"`
 	// For SCAN: a SQL condition, which sees hidden columns and takes the request's parameters.
-	Where         string `protobuf:"bytes,4,opt,name=where,proto3" json:"where,omitempty"`
+	Where string `protobuf:"bytes,4,opt,name=where,proto3" json:"where,omitempty"`
+	// For SCAN: the ids of the only columns to give.
+	Columns []uint32 `protobuf:"varint,10,rep,packed,name=columns,proto3" json:"columns,omitempty"`
+	// For SCAN: a function of an entry that must be true, and one whose result is given as a last column.
+	Filter      *FunctionCall `protobuf:"bytes,11,opt,name=filter,proto3" json:"filter,omitempty"`
+	Transformer *FunctionCall `protobuf:"bytes,12,opt,name=transformer,proto3" json:"transformer,omitempty"`
+	// For SCAN: the most entries to give; 0 for all.
+	Limit uint64 `protobuf:"varint,13,opt,name=limit,proto3" json:"limit,omitempty"`
+	// For SCAN: give the lines of the plan instead.
+	Explain bool `protobuf:"varint,14,opt,name=explain,proto3" json:"explain,omitempty"`
+	// For INDEX: its name, unless the criteria are to find it.
+	Index         string       `protobuf:"bytes,15,opt,name=index,proto3" json:"index,omitempty"`
+	Criteria      []*Criterion `protobuf:"bytes,16,rep,name=criteria,proto3" json:"criteria,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TableCommand) Reset() {
 	*x = TableCommand{}
-	mi := &file_troupe_client_proto_msgTypes[3]
+	mi := &file_troupe_client_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -521,7 +702,7 @@ func (x *TableCommand) String() string {
 func (*TableCommand) ProtoMessage() {}
 
 func (x *TableCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[3]
+	mi := &file_troupe_client_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -534,7 +715,7 @@ func (x *TableCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TableCommand.ProtoReflect.Descriptor instead.
 func (*TableCommand) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{3}
+	return file_troupe_client_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *TableCommand) GetAction() TableCommand_Action {
@@ -565,6 +746,171 @@ func (x *TableCommand) GetWhere() string {
 	return ""
 }
 
+func (x *TableCommand) GetColumns() []uint32 {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *TableCommand) GetFilter() *FunctionCall {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *TableCommand) GetTransformer() *FunctionCall {
+	if x != nil {
+		return x.Transformer
+	}
+	return nil
+}
+
+func (x *TableCommand) GetLimit() uint64 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+func (x *TableCommand) GetExplain() bool {
+	if x != nil {
+		return x.Explain
+	}
+	return false
+}
+
+func (x *TableCommand) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
+}
+
+func (x *TableCommand) GetCriteria() []*Criterion {
+	if x != nil {
+		return x.Criteria
+	}
+	return nil
+}
+
+// FunctionCall names a function that is registered on the nodes.
+type FunctionCall struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Joined values.
+	Arguments     []byte `protobuf:"bytes,2,opt,name=arguments,proto3" json:"arguments,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FunctionCall) Reset() {
+	*x = FunctionCall{}
+	mi := &file_troupe_client_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FunctionCall) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FunctionCall) ProtoMessage() {}
+
+func (x *FunctionCall) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_client_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FunctionCall.ProtoReflect.Descriptor instead.
+func (*FunctionCall) Descriptor() ([]byte, []int) {
+	return file_troupe_client_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *FunctionCall) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *FunctionCall) GetArguments() []byte {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
+}
+
+// Criterion compares a column as an index does, with NULL as the least value.
+type Criterion struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Column     string                 `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
+	Comparison Criterion_Comparison   `protobuf:"varint,2,opt,name=comparison,proto3,enum=troupe.Criterion_Comparison" json:"comparison,omitempty"`
+	// Joined values.
+	Values        []byte `protobuf:"bytes,3,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Criterion) Reset() {
+	*x = Criterion{}
+	mi := &file_troupe_client_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Criterion) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Criterion) ProtoMessage() {}
+
+func (x *Criterion) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_client_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Criterion.ProtoReflect.Descriptor instead.
+func (*Criterion) Descriptor() ([]byte, []int) {
+	return file_troupe_client_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Criterion) GetColumn() string {
+	if x != nil {
+		return x.Column
+	}
+	return ""
+}
+
+func (x *Criterion) GetComparison() Criterion_Comparison {
+	if x != nil {
+		return x.Comparison
+	}
+	return Criterion_IN
+}
+
+func (x *Criterion) GetValues() []byte {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 // Heading describes the columns of a result.
 type Heading struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -575,7 +921,7 @@ type Heading struct {
 
 func (x *Heading) Reset() {
 	*x = Heading{}
-	mi := &file_troupe_client_proto_msgTypes[4]
+	mi := &file_troupe_client_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -587,7 +933,7 @@ func (x *Heading) String() string {
 func (*Heading) ProtoMessage() {}
 
 func (x *Heading) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[4]
+	mi := &file_troupe_client_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -600,7 +946,7 @@ func (x *Heading) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heading.ProtoReflect.Descriptor instead.
 func (*Heading) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{4}
+	return file_troupe_client_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Heading) GetColumns() []*ResultColumn {
@@ -621,7 +967,7 @@ type ResultColumn struct {
 
 func (x *ResultColumn) Reset() {
 	*x = ResultColumn{}
-	mi := &file_troupe_client_proto_msgTypes[5]
+	mi := &file_troupe_client_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -633,7 +979,7 @@ func (x *ResultColumn) String() string {
 func (*ResultColumn) ProtoMessage() {}
 
 func (x *ResultColumn) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[5]
+	mi := &file_troupe_client_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -646,7 +992,7 @@ func (x *ResultColumn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultColumn.ProtoReflect.Descriptor instead.
 func (*ResultColumn) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{5}
+	return file_troupe_client_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ResultColumn) GetName() string {
@@ -692,7 +1038,7 @@ type Page struct {
 
 func (x *Page) Reset() {
 	*x = Page{}
-	mi := &file_troupe_client_proto_msgTypes[6]
+	mi := &file_troupe_client_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +1050,7 @@ func (x *Page) String() string {
 func (*Page) ProtoMessage() {}
 
 func (x *Page) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[6]
+	mi := &file_troupe_client_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +1063,7 @@ func (x *Page) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Page.ProtoReflect.Descriptor instead.
 func (*Page) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{6}
+	return file_troupe_client_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Page) GetId() uint64 {
@@ -779,7 +1125,7 @@ type NextPage struct {
 
 func (x *NextPage) Reset() {
 	*x = NextPage{}
-	mi := &file_troupe_client_proto_msgTypes[7]
+	mi := &file_troupe_client_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -791,7 +1137,7 @@ func (x *NextPage) String() string {
 func (*NextPage) ProtoMessage() {}
 
 func (x *NextPage) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[7]
+	mi := &file_troupe_client_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -804,7 +1150,7 @@ func (x *NextPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NextPage.ProtoReflect.Descriptor instead.
 func (*NextPage) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{7}
+	return file_troupe_client_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *NextPage) GetId() uint64 {
@@ -824,7 +1170,7 @@ type CancelQuery struct {
 
 func (x *CancelQuery) Reset() {
 	*x = CancelQuery{}
-	mi := &file_troupe_client_proto_msgTypes[8]
+	mi := &file_troupe_client_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -836,7 +1182,7 @@ func (x *CancelQuery) String() string {
 func (*CancelQuery) ProtoMessage() {}
 
 func (x *CancelQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[8]
+	mi := &file_troupe_client_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -849,7 +1195,7 @@ func (x *CancelQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelQuery.ProtoReflect.Descriptor instead.
 func (*CancelQuery) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{8}
+	return file_troupe_client_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CancelQuery) GetId() uint64 {
@@ -869,7 +1215,7 @@ type CloseSession struct {
 
 func (x *CloseSession) Reset() {
 	*x = CloseSession{}
-	mi := &file_troupe_client_proto_msgTypes[9]
+	mi := &file_troupe_client_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -881,7 +1227,7 @@ func (x *CloseSession) String() string {
 func (*CloseSession) ProtoMessage() {}
 
 func (x *CloseSession) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[9]
+	mi := &file_troupe_client_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -894,7 +1240,7 @@ func (x *CloseSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseSession.ProtoReflect.Descriptor instead.
 func (*CloseSession) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{9}
+	return file_troupe_client_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CloseSession) GetSession() uint64 {
@@ -921,7 +1267,7 @@ type OpenCacheRequest struct {
 
 func (x *OpenCacheRequest) Reset() {
 	*x = OpenCacheRequest{}
-	mi := &file_troupe_client_proto_msgTypes[10]
+	mi := &file_troupe_client_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -933,7 +1279,7 @@ func (x *OpenCacheRequest) String() string {
 func (*OpenCacheRequest) ProtoMessage() {}
 
 func (x *OpenCacheRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[10]
+	mi := &file_troupe_client_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -946,7 +1292,7 @@ func (x *OpenCacheRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCacheRequest.ProtoReflect.Descriptor instead.
 func (*OpenCacheRequest) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{10}
+	return file_troupe_client_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *OpenCacheRequest) GetId() uint64 {
@@ -996,7 +1342,7 @@ type OpenCacheReply struct {
 
 func (x *OpenCacheReply) Reset() {
 	*x = OpenCacheReply{}
-	mi := &file_troupe_client_proto_msgTypes[11]
+	mi := &file_troupe_client_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1008,7 +1354,7 @@ func (x *OpenCacheReply) String() string {
 func (*OpenCacheReply) ProtoMessage() {}
 
 func (x *OpenCacheReply) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[11]
+	mi := &file_troupe_client_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1021,7 +1367,7 @@ func (x *OpenCacheReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCacheReply.ProtoReflect.Descriptor instead.
 func (*OpenCacheReply) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{11}
+	return file_troupe_client_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *OpenCacheReply) GetId() uint64 {
@@ -1057,7 +1403,7 @@ type CatalogRequest struct {
 
 func (x *CatalogRequest) Reset() {
 	*x = CatalogRequest{}
-	mi := &file_troupe_client_proto_msgTypes[12]
+	mi := &file_troupe_client_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1069,7 +1415,7 @@ func (x *CatalogRequest) String() string {
 func (*CatalogRequest) ProtoMessage() {}
 
 func (x *CatalogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[12]
+	mi := &file_troupe_client_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1082,7 +1428,7 @@ func (x *CatalogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogRequest.ProtoReflect.Descriptor instead.
 func (*CatalogRequest) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{12}
+	return file_troupe_client_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CatalogRequest) GetId() uint64 {
@@ -1111,7 +1457,7 @@ type CatalogReply struct {
 
 func (x *CatalogReply) Reset() {
 	*x = CatalogReply{}
-	mi := &file_troupe_client_proto_msgTypes[13]
+	mi := &file_troupe_client_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1123,7 +1469,7 @@ func (x *CatalogReply) String() string {
 func (*CatalogReply) ProtoMessage() {}
 
 func (x *CatalogReply) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[13]
+	mi := &file_troupe_client_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1136,7 +1482,7 @@ func (x *CatalogReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogReply.ProtoReflect.Descriptor instead.
 func (*CatalogReply) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{13}
+	return file_troupe_client_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CatalogReply) GetId() uint64 {
@@ -1169,7 +1515,7 @@ type MapRequest struct {
 
 func (x *MapRequest) Reset() {
 	*x = MapRequest{}
-	mi := &file_troupe_client_proto_msgTypes[14]
+	mi := &file_troupe_client_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1181,7 +1527,7 @@ func (x *MapRequest) String() string {
 func (*MapRequest) ProtoMessage() {}
 
 func (x *MapRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[14]
+	mi := &file_troupe_client_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1194,7 +1540,7 @@ func (x *MapRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapRequest.ProtoReflect.Descriptor instead.
 func (*MapRequest) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{14}
+	return file_troupe_client_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *MapRequest) GetId() uint64 {
@@ -1216,7 +1562,7 @@ type MapReply struct {
 
 func (x *MapReply) Reset() {
 	*x = MapReply{}
-	mi := &file_troupe_client_proto_msgTypes[15]
+	mi := &file_troupe_client_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1228,7 +1574,7 @@ func (x *MapReply) String() string {
 func (*MapReply) ProtoMessage() {}
 
 func (x *MapReply) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[15]
+	mi := &file_troupe_client_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1241,7 +1587,7 @@ func (x *MapReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapReply.ProtoReflect.Descriptor instead.
 func (*MapReply) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{15}
+	return file_troupe_client_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *MapReply) GetId() uint64 {
@@ -1302,7 +1648,7 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x12\n" +
 	"\x04rows\x18\x03 \x01(\fR\x04rows\x12\x14\n" +
 	"\x05count\x18\x04 \x01(\x04R\x05count\x12\x18\n" +
-	"\aversion\x18\x05 \x01(\x04R\aversion\"\xc9\x02\n" +
+	"\aversion\x18\x05 \x01(\x04R\aversion\"\xf1\x02\n" +
 	"\fQueryRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1e\n" +
@@ -1316,17 +1662,49 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\asession\x18\b \x01(\x04R\asession\x12!\n" +
 	"\fdiscard_rows\x18\t \x01(\bR\vdiscardRows\x12.\n" +
 	"\acommand\x18\n" +
-	" \x01(\v2\x14.troupe.TableCommandR\acommand\"\xca\x01\n" +
+	" \x01(\v2\x14.troupe.TableCommandR\acommand\x12&\n" +
+	"\x06within\x18\x14 \x01(\v2\x0e.troupe.WithinR\x06within\"_\n" +
+	"\x06Within\x12\x1e\n" +
+	"\tpartition\x18\x01 \x01(\rH\x00R\tpartition\x12\x14\n" +
+	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x12\x16\n" +
+	"\x05local\x18\x03 \x01(\bH\x00R\x05localB\a\n" +
+	"\x05place\"\xca\x03\n" +
 	"\fTableCommand\x123\n" +
 	"\x06action\x18\x01 \x01(\x0e2\x1b.troupe.TableCommand.ActionR\x06action\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\rR\x05table\x12#\n" +
 	"\rtable_version\x18\x03 \x01(\x04R\ftableVersion\x12\x14\n" +
-	"\x05where\x18\x04 \x01(\tR\x05where\"4\n" +
+	"\x05where\x18\x04 \x01(\tR\x05where\x12\x18\n" +
+	"\acolumns\x18\n" +
+	" \x03(\rR\acolumns\x12,\n" +
+	"\x06filter\x18\v \x01(\v2\x14.troupe.FunctionCallR\x06filter\x126\n" +
+	"\vtransformer\x18\f \x01(\v2\x14.troupe.FunctionCallR\vtransformer\x12\x14\n" +
+	"\x05limit\x18\r \x01(\x04R\x05limit\x12\x18\n" +
+	"\aexplain\x18\x0e \x01(\bR\aexplain\x12\x14\n" +
+	"\x05index\x18\x0f \x01(\tR\x05index\x12-\n" +
+	"\bcriteria\x18\x10 \x03(\v2\x11.troupe.CriterionR\bcriteria\"?\n" +
 	"\x06Action\x12\b\n" +
 	"\x04SCAN\x10\x00\x12\b\n" +
 	"\x04SIZE\x10\x01\x12\t\n" +
 	"\x05CLEAR\x10\x02\x12\v\n" +
-	"\aDESTROY\x10\x03\"9\n" +
+	"\aDESTROY\x10\x03\x12\t\n" +
+	"\x05INDEX\x10\n" +
+	"\"@\n" +
+	"\fFunctionCall\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
+	"\targuments\x18\x02 \x01(\fR\targuments\"\xc1\x01\n" +
+	"\tCriterion\x12\x16\n" +
+	"\x06column\x18\x01 \x01(\tR\x06column\x12<\n" +
+	"\n" +
+	"comparison\x18\x02 \x01(\x0e2\x1c.troupe.Criterion.ComparisonR\n" +
+	"comparison\x12\x16\n" +
+	"\x06values\x18\x03 \x01(\fR\x06values\"F\n" +
+	"\n" +
+	"Comparison\x12\x06\n" +
+	"\x02IN\x10\x00\x12\b\n" +
+	"\x04LESS\x10\x01\x12\v\n" +
+	"\aAT_MOST\x10\x02\x12\v\n" +
+	"\aGREATER\x10\x03\x12\f\n" +
+	"\bAT_LEAST\x10\x04\"9\n" +
 	"\aHeading\x12.\n" +
 	"\acolumns\x18\x01 \x03(\v2\x14.troupe.ResultColumnR\acolumns\"_\n" +
 	"\fResultColumn\x12\x12\n" +
@@ -1385,48 +1763,57 @@ func file_troupe_client_proto_rawDescGZIP() []byte {
 	return file_troupe_client_proto_rawDescData
 }
 
-var file_troupe_client_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_troupe_client_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_troupe_client_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_troupe_client_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_troupe_client_proto_goTypes = []any{
 	(KeyRequest_Operation)(0), // 0: troupe.KeyRequest.Operation
 	(TableCommand_Action)(0),  // 1: troupe.TableCommand.Action
-	(*KeyRequest)(nil),        // 2: troupe.KeyRequest
-	(*KeyReply)(nil),          // 3: troupe.KeyReply
-	(*QueryRequest)(nil),      // 4: troupe.QueryRequest
-	(*TableCommand)(nil),      // 5: troupe.TableCommand
-	(*Heading)(nil),           // 6: troupe.Heading
-	(*ResultColumn)(nil),      // 7: troupe.ResultColumn
-	(*Page)(nil),              // 8: troupe.Page
-	(*NextPage)(nil),          // 9: troupe.NextPage
-	(*CancelQuery)(nil),       // 10: troupe.CancelQuery
-	(*CloseSession)(nil),      // 11: troupe.CloseSession
-	(*OpenCacheRequest)(nil),  // 12: troupe.OpenCacheRequest
-	(*OpenCacheReply)(nil),    // 13: troupe.OpenCacheReply
-	(*CatalogRequest)(nil),    // 14: troupe.CatalogRequest
-	(*CatalogReply)(nil),      // 15: troupe.CatalogReply
-	(*MapRequest)(nil),        // 16: troupe.MapRequest
-	(*MapReply)(nil),          // 17: troupe.MapReply
-	(*Error)(nil),             // 18: troupe.Error
-	(*Type)(nil),              // 19: troupe.Type
-	(*ClusterMap)(nil),        // 20: troupe.ClusterMap
+	(Criterion_Comparison)(0), // 2: troupe.Criterion.Comparison
+	(*KeyRequest)(nil),        // 3: troupe.KeyRequest
+	(*KeyReply)(nil),          // 4: troupe.KeyReply
+	(*QueryRequest)(nil),      // 5: troupe.QueryRequest
+	(*Within)(nil),            // 6: troupe.Within
+	(*TableCommand)(nil),      // 7: troupe.TableCommand
+	(*FunctionCall)(nil),      // 8: troupe.FunctionCall
+	(*Criterion)(nil),         // 9: troupe.Criterion
+	(*Heading)(nil),           // 10: troupe.Heading
+	(*ResultColumn)(nil),      // 11: troupe.ResultColumn
+	(*Page)(nil),              // 12: troupe.Page
+	(*NextPage)(nil),          // 13: troupe.NextPage
+	(*CancelQuery)(nil),       // 14: troupe.CancelQuery
+	(*CloseSession)(nil),      // 15: troupe.CloseSession
+	(*OpenCacheRequest)(nil),  // 16: troupe.OpenCacheRequest
+	(*OpenCacheReply)(nil),    // 17: troupe.OpenCacheReply
+	(*CatalogRequest)(nil),    // 18: troupe.CatalogRequest
+	(*CatalogReply)(nil),      // 19: troupe.CatalogReply
+	(*MapRequest)(nil),        // 20: troupe.MapRequest
+	(*MapReply)(nil),          // 21: troupe.MapReply
+	(*Error)(nil),             // 22: troupe.Error
+	(*Type)(nil),              // 23: troupe.Type
+	(*ClusterMap)(nil),        // 24: troupe.ClusterMap
 }
 var file_troupe_client_proto_depIdxs = []int32{
 	0,  // 0: troupe.KeyRequest.operation:type_name -> troupe.KeyRequest.Operation
-	18, // 1: troupe.KeyReply.error:type_name -> troupe.Error
-	5,  // 2: troupe.QueryRequest.command:type_name -> troupe.TableCommand
-	1,  // 3: troupe.TableCommand.action:type_name -> troupe.TableCommand.Action
-	7,  // 4: troupe.Heading.columns:type_name -> troupe.ResultColumn
-	19, // 5: troupe.ResultColumn.type:type_name -> troupe.Type
-	18, // 6: troupe.Page.error:type_name -> troupe.Error
-	18, // 7: troupe.OpenCacheReply.error:type_name -> troupe.Error
-	18, // 8: troupe.CatalogReply.error:type_name -> troupe.Error
-	18, // 9: troupe.MapReply.error:type_name -> troupe.Error
-	20, // 10: troupe.MapReply.map:type_name -> troupe.ClusterMap
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	22, // 1: troupe.KeyReply.error:type_name -> troupe.Error
+	7,  // 2: troupe.QueryRequest.command:type_name -> troupe.TableCommand
+	6,  // 3: troupe.QueryRequest.within:type_name -> troupe.Within
+	1,  // 4: troupe.TableCommand.action:type_name -> troupe.TableCommand.Action
+	8,  // 5: troupe.TableCommand.filter:type_name -> troupe.FunctionCall
+	8,  // 6: troupe.TableCommand.transformer:type_name -> troupe.FunctionCall
+	9,  // 7: troupe.TableCommand.criteria:type_name -> troupe.Criterion
+	2,  // 8: troupe.Criterion.comparison:type_name -> troupe.Criterion.Comparison
+	11, // 9: troupe.Heading.columns:type_name -> troupe.ResultColumn
+	23, // 10: troupe.ResultColumn.type:type_name -> troupe.Type
+	22, // 11: troupe.Page.error:type_name -> troupe.Error
+	22, // 12: troupe.OpenCacheReply.error:type_name -> troupe.Error
+	22, // 13: troupe.CatalogReply.error:type_name -> troupe.Error
+	22, // 14: troupe.MapReply.error:type_name -> troupe.Error
+	24, // 15: troupe.MapReply.map:type_name -> troupe.ClusterMap
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_troupe_client_proto_init() }
@@ -1436,13 +1823,18 @@ func file_troupe_client_proto_init() {
 	}
 	file_troupe_cluster_map_proto_init()
 	file_troupe_values_proto_init()
+	file_troupe_client_proto_msgTypes[3].OneofWrappers = []any{
+		(*Within_Partition)(nil),
+		(*Within_Node)(nil),
+		(*Within_Local)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_client_proto_rawDesc), len(file_troupe_client_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   16,
+			NumEnums:      3,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

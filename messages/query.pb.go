@@ -279,7 +279,9 @@ type OpenQuery struct {
 	// Whether to measure each operator.
 	Profile bool `protobuf:"varint,5,opt,name=profile,proto3" json:"profile,omitempty"`
 	// Whether to answer with QueryOpened. Nodes may exchange rows only after all have answered.
-	Confirm       bool `protobuf:"varint,6,opt,name=confirm,proto3" json:"confirm,omitempty"`
+	Confirm bool `protobuf:"varint,6,opt,name=confirm,proto3" json:"confirm,omitempty"`
+	// If set, the other partitions' slices of the tables look empty.
+	Within        *Partitions `protobuf:"bytes,20,opt,name=within,proto3" json:"within,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -356,6 +358,57 @@ func (x *OpenQuery) GetConfirm() bool {
 	return false
 }
 
+func (x *OpenQuery) GetWithin() *Partitions {
+	if x != nil {
+		return x.Within
+	}
+	return nil
+}
+
+type Partitions struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Numbers       []uint32               `protobuf:"varint,1,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Partitions) Reset() {
+	*x = Partitions{}
+	mi := &file_troupe_query_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Partitions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Partitions) ProtoMessage() {}
+
+func (x *Partitions) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_query_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Partitions.ProtoReflect.Descriptor instead.
+func (*Partitions) Descriptor() ([]byte, []int) {
+	return file_troupe_query_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Partitions) GetNumbers() []uint32 {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
 type QueryOpened struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -364,7 +417,7 @@ type QueryOpened struct {
 
 func (x *QueryOpened) Reset() {
 	*x = QueryOpened{}
-	mi := &file_troupe_query_proto_msgTypes[4]
+	mi := &file_troupe_query_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -376,7 +429,7 @@ func (x *QueryOpened) String() string {
 func (*QueryOpened) ProtoMessage() {}
 
 func (x *QueryOpened) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[4]
+	mi := &file_troupe_query_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -389,7 +442,7 @@ func (x *QueryOpened) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueryOpened.ProtoReflect.Descriptor instead.
 func (*QueryOpened) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{4}
+	return file_troupe_query_proto_rawDescGZIP(), []int{5}
 }
 
 // StartStage runs a stage on some of the receiving node's partitions, and is answered by one StageDone.
@@ -406,7 +459,7 @@ type StartStage struct {
 
 func (x *StartStage) Reset() {
 	*x = StartStage{}
-	mi := &file_troupe_query_proto_msgTypes[5]
+	mi := &file_troupe_query_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -418,7 +471,7 @@ func (x *StartStage) String() string {
 func (*StartStage) ProtoMessage() {}
 
 func (x *StartStage) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[5]
+	mi := &file_troupe_query_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -431,7 +484,7 @@ func (x *StartStage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartStage.ProtoReflect.Descriptor instead.
 func (*StartStage) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{5}
+	return file_troupe_query_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *StartStage) GetQuery() uint64 {
@@ -473,7 +526,7 @@ type StageSite struct {
 
 func (x *StageSite) Reset() {
 	*x = StageSite{}
-	mi := &file_troupe_query_proto_msgTypes[6]
+	mi := &file_troupe_query_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -485,7 +538,7 @@ func (x *StageSite) String() string {
 func (*StageSite) ProtoMessage() {}
 
 func (x *StageSite) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[6]
+	mi := &file_troupe_query_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -498,7 +551,7 @@ func (x *StageSite) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageSite.ProtoReflect.Descriptor instead.
 func (*StageSite) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{6}
+	return file_troupe_query_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *StageSite) GetAddress() string {
@@ -526,7 +579,7 @@ type StopStage struct {
 
 func (x *StopStage) Reset() {
 	*x = StopStage{}
-	mi := &file_troupe_query_proto_msgTypes[7]
+	mi := &file_troupe_query_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -538,7 +591,7 @@ func (x *StopStage) String() string {
 func (*StopStage) ProtoMessage() {}
 
 func (x *StopStage) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[7]
+	mi := &file_troupe_query_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -551,7 +604,7 @@ func (x *StopStage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopStage.ProtoReflect.Descriptor instead.
 func (*StopStage) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{7}
+	return file_troupe_query_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *StopStage) GetQuery() uint64 {
@@ -581,7 +634,7 @@ type StageDone struct {
 
 func (x *StageDone) Reset() {
 	*x = StageDone{}
-	mi := &file_troupe_query_proto_msgTypes[8]
+	mi := &file_troupe_query_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -593,7 +646,7 @@ func (x *StageDone) String() string {
 func (*StageDone) ProtoMessage() {}
 
 func (x *StageDone) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[8]
+	mi := &file_troupe_query_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -606,7 +659,7 @@ func (x *StageDone) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageDone.ProtoReflect.Descriptor instead.
 func (*StageDone) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{8}
+	return file_troupe_query_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *StageDone) GetStage() uint32 {
@@ -647,7 +700,7 @@ type CloseQuery struct {
 
 func (x *CloseQuery) Reset() {
 	*x = CloseQuery{}
-	mi := &file_troupe_query_proto_msgTypes[9]
+	mi := &file_troupe_query_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +712,7 @@ func (x *CloseQuery) String() string {
 func (*CloseQuery) ProtoMessage() {}
 
 func (x *CloseQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[9]
+	mi := &file_troupe_query_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +725,7 @@ func (x *CloseQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseQuery.ProtoReflect.Descriptor instead.
 func (*CloseQuery) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{9}
+	return file_troupe_query_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CloseQuery) GetQuery() uint64 {
@@ -696,7 +749,7 @@ type GatheredRows struct {
 
 func (x *GatheredRows) Reset() {
 	*x = GatheredRows{}
-	mi := &file_troupe_query_proto_msgTypes[10]
+	mi := &file_troupe_query_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -708,7 +761,7 @@ func (x *GatheredRows) String() string {
 func (*GatheredRows) ProtoMessage() {}
 
 func (x *GatheredRows) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[10]
+	mi := &file_troupe_query_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -721,7 +774,7 @@ func (x *GatheredRows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GatheredRows.ProtoReflect.Descriptor instead.
 func (*GatheredRows) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{10}
+	return file_troupe_query_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GatheredRows) GetStage() uint32 {
@@ -762,7 +815,7 @@ type ExchangedRows struct {
 
 func (x *ExchangedRows) Reset() {
 	*x = ExchangedRows{}
-	mi := &file_troupe_query_proto_msgTypes[11]
+	mi := &file_troupe_query_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -774,7 +827,7 @@ func (x *ExchangedRows) String() string {
 func (*ExchangedRows) ProtoMessage() {}
 
 func (x *ExchangedRows) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[11]
+	mi := &file_troupe_query_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -787,7 +840,7 @@ func (x *ExchangedRows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExchangedRows.ProtoReflect.Descriptor instead.
 func (*ExchangedRows) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{11}
+	return file_troupe_query_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ExchangedRows) GetQuery() uint64 {
@@ -839,7 +892,7 @@ type RowsCredit struct {
 
 func (x *RowsCredit) Reset() {
 	*x = RowsCredit{}
-	mi := &file_troupe_query_proto_msgTypes[12]
+	mi := &file_troupe_query_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -851,7 +904,7 @@ func (x *RowsCredit) String() string {
 func (*RowsCredit) ProtoMessage() {}
 
 func (x *RowsCredit) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[12]
+	mi := &file_troupe_query_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -864,7 +917,7 @@ func (x *RowsCredit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RowsCredit.ProtoReflect.Descriptor instead.
 func (*RowsCredit) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{12}
+	return file_troupe_query_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RowsCredit) GetQuery() uint64 {
@@ -912,7 +965,7 @@ type RunPoint struct {
 
 func (x *RunPoint) Reset() {
 	*x = RunPoint{}
-	mi := &file_troupe_query_proto_msgTypes[13]
+	mi := &file_troupe_query_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -924,7 +977,7 @@ func (x *RunPoint) String() string {
 func (*RunPoint) ProtoMessage() {}
 
 func (x *RunPoint) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[13]
+	mi := &file_troupe_query_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -937,7 +990,7 @@ func (x *RunPoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunPoint.ProtoReflect.Descriptor instead.
 func (*RunPoint) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{13}
+	return file_troupe_query_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *RunPoint) GetId() uint64 {
@@ -999,7 +1052,7 @@ type PointDone struct {
 
 func (x *PointDone) Reset() {
 	*x = PointDone{}
-	mi := &file_troupe_query_proto_msgTypes[14]
+	mi := &file_troupe_query_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1011,7 +1064,7 @@ func (x *PointDone) String() string {
 func (*PointDone) ProtoMessage() {}
 
 func (x *PointDone) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[14]
+	mi := &file_troupe_query_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1024,7 +1077,7 @@ func (x *PointDone) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PointDone.ProtoReflect.Descriptor instead.
 func (*PointDone) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{14}
+	return file_troupe_query_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *PointDone) GetId() uint64 {
@@ -1083,7 +1136,7 @@ type MeasureTable struct {
 
 func (x *MeasureTable) Reset() {
 	*x = MeasureTable{}
-	mi := &file_troupe_query_proto_msgTypes[15]
+	mi := &file_troupe_query_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1095,7 +1148,7 @@ func (x *MeasureTable) String() string {
 func (*MeasureTable) ProtoMessage() {}
 
 func (x *MeasureTable) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[15]
+	mi := &file_troupe_query_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1108,7 +1161,7 @@ func (x *MeasureTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureTable.ProtoReflect.Descriptor instead.
 func (*MeasureTable) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{15}
+	return file_troupe_query_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *MeasureTable) GetTable() uint32 {
@@ -1153,7 +1206,7 @@ type TableMeasured struct {
 
 func (x *TableMeasured) Reset() {
 	*x = TableMeasured{}
-	mi := &file_troupe_query_proto_msgTypes[16]
+	mi := &file_troupe_query_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1165,7 +1218,7 @@ func (x *TableMeasured) String() string {
 func (*TableMeasured) ProtoMessage() {}
 
 func (x *TableMeasured) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[16]
+	mi := &file_troupe_query_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1178,7 +1231,7 @@ func (x *TableMeasured) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TableMeasured.ProtoReflect.Descriptor instead.
 func (*TableMeasured) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{16}
+	return file_troupe_query_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *TableMeasured) GetError() *Error {
@@ -1219,7 +1272,7 @@ type ListSystemView struct {
 
 func (x *ListSystemView) Reset() {
 	*x = ListSystemView{}
-	mi := &file_troupe_query_proto_msgTypes[17]
+	mi := &file_troupe_query_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1231,7 +1284,7 @@ func (x *ListSystemView) String() string {
 func (*ListSystemView) ProtoMessage() {}
 
 func (x *ListSystemView) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[17]
+	mi := &file_troupe_query_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1244,7 +1297,7 @@ func (x *ListSystemView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSystemView.ProtoReflect.Descriptor instead.
 func (*ListSystemView) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{17}
+	return file_troupe_query_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListSystemView) GetName() string {
@@ -1264,7 +1317,7 @@ type SystemViewListed struct {
 
 func (x *SystemViewListed) Reset() {
 	*x = SystemViewListed{}
-	mi := &file_troupe_query_proto_msgTypes[18]
+	mi := &file_troupe_query_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1276,7 +1329,7 @@ func (x *SystemViewListed) String() string {
 func (*SystemViewListed) ProtoMessage() {}
 
 func (x *SystemViewListed) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[18]
+	mi := &file_troupe_query_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1289,7 +1342,7 @@ func (x *SystemViewListed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SystemViewListed.ProtoReflect.Descriptor instead.
 func (*SystemViewListed) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{18}
+	return file_troupe_query_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *SystemViewListed) GetRows() [][]byte {
@@ -1311,7 +1364,7 @@ type KillQuery struct {
 
 func (x *KillQuery) Reset() {
 	*x = KillQuery{}
-	mi := &file_troupe_query_proto_msgTypes[19]
+	mi := &file_troupe_query_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1323,7 +1376,7 @@ func (x *KillQuery) String() string {
 func (*KillQuery) ProtoMessage() {}
 
 func (x *KillQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[19]
+	mi := &file_troupe_query_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1336,7 +1389,7 @@ func (x *KillQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KillQuery.ProtoReflect.Descriptor instead.
 func (*KillQuery) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{19}
+	return file_troupe_query_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *KillQuery) GetId() string {
@@ -1362,7 +1415,7 @@ type QueryKilled struct {
 
 func (x *QueryKilled) Reset() {
 	*x = QueryKilled{}
-	mi := &file_troupe_query_proto_msgTypes[20]
+	mi := &file_troupe_query_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1374,7 +1427,7 @@ func (x *QueryKilled) String() string {
 func (*QueryKilled) ProtoMessage() {}
 
 func (x *QueryKilled) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_query_proto_msgTypes[20]
+	mi := &file_troupe_query_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1387,7 +1440,7 @@ func (x *QueryKilled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueryKilled.ProtoReflect.Descriptor instead.
 func (*QueryKilled) Descriptor() ([]byte, []int) {
-	return file_troupe_query_proto_rawDescGZIP(), []int{20}
+	return file_troupe_query_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *QueryKilled) GetFound() bool {
@@ -1428,14 +1481,18 @@ const file_troupe_query_proto_rawDesc = "" +
 	"\n" +
 	"parameters\x18\x01 \x01(\fR\n" +
 	"parameters\x12\x10\n" +
-	"\x03now\x18\x02 \x01(\x03R\x03now\"\xdc\x01\n" +
+	"\x03now\x18\x02 \x01(\x03R\x03now\"\x88\x02\n" +
 	"\tOpenQuery\x12\x14\n" +
 	"\x05query\x18\x01 \x01(\x06R\x05query\x12&\n" +
 	"\x04plan\x18\x02 \x01(\v2\x12.troupe.SharedPlanR\x04plan\x12/\n" +
 	"\targuments\x18\x03 \x01(\v2\x11.troupe.ArgumentsR\targuments\x12,\n" +
 	"\bsnapshot\x18\x04 \x01(\v2\x10.troupe.SnapshotR\bsnapshot\x12\x18\n" +
 	"\aprofile\x18\x05 \x01(\bR\aprofile\x12\x18\n" +
-	"\aconfirm\x18\x06 \x01(\bR\aconfirm\"\r\n" +
+	"\aconfirm\x18\x06 \x01(\bR\aconfirm\x12*\n" +
+	"\x06within\x18\x14 \x01(\v2\x12.troupe.PartitionsR\x06within\"&\n" +
+	"\n" +
+	"Partitions\x12\x18\n" +
+	"\anumbers\x18\x01 \x03(\rR\anumbers\"\r\n" +
 	"\vQueryOpened\"\x85\x01\n" +
 	"\n" +
 	"StartStage\x12\x14\n" +
@@ -1526,53 +1583,55 @@ func file_troupe_query_proto_rawDescGZIP() []byte {
 }
 
 var file_troupe_query_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_troupe_query_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_troupe_query_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_troupe_query_proto_goTypes = []any{
 	(Write_Kind)(0),          // 0: troupe.Write.Kind
 	(*SharedPlan)(nil),       // 1: troupe.SharedPlan
 	(*Write)(nil),            // 2: troupe.Write
 	(*Arguments)(nil),        // 3: troupe.Arguments
 	(*OpenQuery)(nil),        // 4: troupe.OpenQuery
-	(*QueryOpened)(nil),      // 5: troupe.QueryOpened
-	(*StartStage)(nil),       // 6: troupe.StartStage
-	(*StageSite)(nil),        // 7: troupe.StageSite
-	(*StopStage)(nil),        // 8: troupe.StopStage
-	(*StageDone)(nil),        // 9: troupe.StageDone
-	(*CloseQuery)(nil),       // 10: troupe.CloseQuery
-	(*GatheredRows)(nil),     // 11: troupe.GatheredRows
-	(*ExchangedRows)(nil),    // 12: troupe.ExchangedRows
-	(*RowsCredit)(nil),       // 13: troupe.RowsCredit
-	(*RunPoint)(nil),         // 14: troupe.RunPoint
-	(*PointDone)(nil),        // 15: troupe.PointDone
-	(*MeasureTable)(nil),     // 16: troupe.MeasureTable
-	(*TableMeasured)(nil),    // 17: troupe.TableMeasured
-	(*ListSystemView)(nil),   // 18: troupe.ListSystemView
-	(*SystemViewListed)(nil), // 19: troupe.SystemViewListed
-	(*KillQuery)(nil),        // 20: troupe.KillQuery
-	(*QueryKilled)(nil),      // 21: troupe.QueryKilled
-	(*Snapshot)(nil),         // 22: troupe.Snapshot
-	(*Error)(nil),            // 23: troupe.Error
-	(*OperatorProfile)(nil),  // 24: troupe.OperatorProfile
+	(*Partitions)(nil),       // 5: troupe.Partitions
+	(*QueryOpened)(nil),      // 6: troupe.QueryOpened
+	(*StartStage)(nil),       // 7: troupe.StartStage
+	(*StageSite)(nil),        // 8: troupe.StageSite
+	(*StopStage)(nil),        // 9: troupe.StopStage
+	(*StageDone)(nil),        // 10: troupe.StageDone
+	(*CloseQuery)(nil),       // 11: troupe.CloseQuery
+	(*GatheredRows)(nil),     // 12: troupe.GatheredRows
+	(*ExchangedRows)(nil),    // 13: troupe.ExchangedRows
+	(*RowsCredit)(nil),       // 14: troupe.RowsCredit
+	(*RunPoint)(nil),         // 15: troupe.RunPoint
+	(*PointDone)(nil),        // 16: troupe.PointDone
+	(*MeasureTable)(nil),     // 17: troupe.MeasureTable
+	(*TableMeasured)(nil),    // 18: troupe.TableMeasured
+	(*ListSystemView)(nil),   // 19: troupe.ListSystemView
+	(*SystemViewListed)(nil), // 20: troupe.SystemViewListed
+	(*KillQuery)(nil),        // 21: troupe.KillQuery
+	(*QueryKilled)(nil),      // 22: troupe.QueryKilled
+	(*Snapshot)(nil),         // 23: troupe.Snapshot
+	(*Error)(nil),            // 24: troupe.Error
+	(*OperatorProfile)(nil),  // 25: troupe.OperatorProfile
 }
 var file_troupe_query_proto_depIdxs = []int32{
 	2,  // 0: troupe.SharedPlan.write:type_name -> troupe.Write
 	0,  // 1: troupe.Write.kind:type_name -> troupe.Write.Kind
 	1,  // 2: troupe.OpenQuery.plan:type_name -> troupe.SharedPlan
 	3,  // 3: troupe.OpenQuery.arguments:type_name -> troupe.Arguments
-	22, // 4: troupe.OpenQuery.snapshot:type_name -> troupe.Snapshot
-	7,  // 5: troupe.StartStage.readers:type_name -> troupe.StageSite
-	23, // 6: troupe.StageDone.error:type_name -> troupe.Error
-	24, // 7: troupe.StageDone.profiles:type_name -> troupe.OperatorProfile
-	23, // 8: troupe.RowsCredit.error:type_name -> troupe.Error
-	1,  // 9: troupe.RunPoint.plan:type_name -> troupe.SharedPlan
-	3,  // 10: troupe.RunPoint.arguments:type_name -> troupe.Arguments
-	23, // 11: troupe.PointDone.error:type_name -> troupe.Error
-	23, // 12: troupe.TableMeasured.error:type_name -> troupe.Error
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	23, // 4: troupe.OpenQuery.snapshot:type_name -> troupe.Snapshot
+	5,  // 5: troupe.OpenQuery.within:type_name -> troupe.Partitions
+	8,  // 6: troupe.StartStage.readers:type_name -> troupe.StageSite
+	24, // 7: troupe.StageDone.error:type_name -> troupe.Error
+	25, // 8: troupe.StageDone.profiles:type_name -> troupe.OperatorProfile
+	24, // 9: troupe.RowsCredit.error:type_name -> troupe.Error
+	1,  // 10: troupe.RunPoint.plan:type_name -> troupe.SharedPlan
+	3,  // 11: troupe.RunPoint.arguments:type_name -> troupe.Arguments
+	24, // 12: troupe.PointDone.error:type_name -> troupe.Error
+	24, // 13: troupe.TableMeasured.error:type_name -> troupe.Error
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_troupe_query_proto_init() }
@@ -1589,7 +1648,7 @@ func file_troupe_query_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_query_proto_rawDesc), len(file_troupe_query_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   21,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

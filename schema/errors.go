@@ -39,6 +39,7 @@ const (
 	CodeNoRows         Code = "no_rows/02000"
 	CodeDuplicateKey   Code = "duplicate_key/23505"
 	CodeNotNull        Code = "not_null/23502"
+	CodeFunctionFailed Code = "function_failed/38000"
 	CodeCheck          Code = "check_failed/23514"
 )
 

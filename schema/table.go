@@ -229,3 +229,18 @@ func find[T any](list []T, matches func(T) bool) *T {
 	}
 	return nil
 }
+
+// FindField returns the column of a name, or else of a Go field's name, hidden or not.
+func (t *Table) FindField(name string) (*Column, error) {
+	if column := t.ColumnNamed(name); column != nil {
+		return column, nil
+	}
+	var names []string
+	for i := range t.Columns {
+		if name != "" && t.Columns[i].Field == name {
+			return &t.Columns[i], nil
+		}
+		names = append(names, t.Columns[i].Name)
+	}
+	return nil, Errorf(CodeUnknownColumn, "%s has no field %s%s", t.Name, name, Suggest(name, names))
+}

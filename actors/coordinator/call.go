@@ -66,5 +66,5 @@ func (c *call) pageRows() int {
 // environment binds a plan's parameters: the client's arguments, then the literals lifted from its text.
 func (c *call) environment(literals []schema.Value) expr.Env {
 	arguments := c.arguments[:len(c.arguments):len(c.arguments)]
-	return expr.Env{Parameters: append(arguments, literals...), Now: c.started.UTC()}
+	return expr.Env{Parameters: append(arguments, literals...), Now: c.started.UTC(), Functions: c.service.config.Functions}
 }

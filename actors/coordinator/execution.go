@@ -27,6 +27,7 @@ type execution struct {
 	profiled bool
 	// partitions lists, for each stage, those that it runs on.
 	partitions [][]uint32
+	within     *messages.Partitions
 
 	id      uint64
 	reducer *reducer.Reducer
@@ -111,6 +112,7 @@ func (e *execution) open(ctx context.Context) error {
 	})
 	open := &messages.OpenQuery{
 		Query: e.id, Arguments: fragment.Arguments(e.env), Snapshot: e.snapshot, Profile: e.profiled, Confirm: exchanges,
+		Within: e.within,
 	}
 	for _, address := range e.nodes {
 		e.service.config.Fragments.Open(address, open, e.plan, e.reducer.PID())

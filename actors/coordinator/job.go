@@ -21,6 +21,8 @@ type job struct {
 	env  expr.Env
 	// partitions lists, for each stage, those that it runs on.
 	partitions [][]uint32
+	// within, if set, lists the only partitions whose rows are read.
+	within *messages.Partitions
 	// profiled asks for profiles, which are those of the last execution.
 	profiled bool
 	profiles []*messages.OperatorProfile
@@ -119,7 +121,7 @@ func (j *job) count(tx *transaction.Tx) error {
 
 func (j *job) write(tx *transaction.Tx) error {
 	changes := j.service.config.Transactions.Changes(j.plan.Target)
-	if j.plan.truncate && !j.profiled && !j.inTransaction {
+	if j.plan.truncate && !j.profiled && !j.inTransaction && j.request.Within == nil {
 		changes.Truncate()
 		return tx.Write(j.ctx, changes)
 	}
@@ -151,6 +153,9 @@ func (j *job) read(tx *transaction.Tx, consume consumer) (err error) {
 	if j.partitions, err = j.plan.partitions(&j.env, j.service.handyPartition); err != nil {
 		return err
 	}
+	if err := j.restrict(); err != nil {
+		return err
+	}
 	if !j.plan.ReadsTables() {
 		return j.execute(nil, consume)
 	}
@@ -168,7 +173,7 @@ func (j *job) scope() transaction.Scope {
 		if len(stage.Partitioned) == 0 {
 			continue
 		}
-		if stage.Site == messages.Stage_SITE_ALL_PARTITIONS {
+		if len(j.partitions[number]) == j.plan.Partitions && stage.Site == messages.Stage_SITE_ALL_PARTITIONS {
 			scope.Partitions = nil
 			return scope
 		}
@@ -194,6 +199,7 @@ func (j *job) execute(snapshot *messages.Snapshot, consume consumer) error {
 	}
 	e := &execution{
 		service: j.service, plan: j.plan.Plan, env: &j.env, snapshot: snapshot, profiled: j.profiled, partitions: j.partitions,
+		within: j.within,
 	}
 	err := e.run(j.ctx, consume)
 	j.scanned, j.profiles = j.scanned+e.scanned, e.profiles

@@ -46,6 +46,8 @@ type Config struct {
 	Definer      Definer
 	Fragments    *fragment.Node
 	Transactions *transaction.Manager
+	// Functions are those that the user has registered on this node.
+	Functions schema.Functions
 	// Timeout bounds the statements that name no time-out of their own. Zero is no bound.
 	Timeout time.Duration
 	// WriteBytes bounds the writes that one statement holds before it commits. Zero is no bound.

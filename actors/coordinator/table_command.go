@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/troupe-db/troupe/messages"
@@ -16,13 +15,10 @@ func (e staleCommand) Unwrap() error { return e.error }
 // runTableCommand runs a cache's command as the SQL that means the same.
 func (s *statement) runTableCommand(command *messages.TableCommand, catalog *schema.Catalog) error {
 	table := catalog.Table(schema.TableID(command.Table))
-	switch {
-	case table == nil || table.Owner != 0 || table.Version < command.TableVersion:
+	if table == nil || table.Owner != 0 || table.Version < command.TableVersion {
 		return schema.Errorf(schema.CodeUnknownTable, "the cache no longer exists")
-	case table.Version != command.TableVersion && command.Action == messages.TableCommand_SCAN:
-		return staleCommand{schema.Errorf(schema.CodeSchemaChanged, "the definition of %s has changed", table.QualifiedName())}
 	}
-	text, name := s.source, quote(table.Schema)+"."+quote(table.Name)
+	text, name := s.source, qualified(table)
 	switch command.Action {
 	case messages.TableCommand_SIZE:
 		text.text = "SELECT COUNT(*) FROM " + name
@@ -31,12 +27,9 @@ func (s *statement) runTableCommand(command *messages.TableCommand, catalog *sch
 	case messages.TableCommand_DESTROY:
 		text.text = "DROP TABLE " + name
 	default:
-		text.text, text.unhide = fmt.Sprintf("SELECT %s FROM %s", columnList(table), name), table.ID
-		if command.Where != "" {
-			text.text += " WHERE\n" + command.Where
-		}
+		return s.runEntryQuery(command, table, catalog)
 	}
-	return inCondition(s.runText(text, catalog))
+	return s.runText(text, catalog)
 }
 
 // inCondition makes an error's position count from the start of a scan's condition, which is on the second line.
@@ -45,17 +38,13 @@ func inCondition(err error) error {
 		return err
 	}
 	moved := *schema.AsError(err)
-	moved.Line--
+	if moved.Line--; moved.Line == 0 {
+		moved.Column = 0
+	}
 	return &moved
 }
 
-func columnList(table *schema.Table) string {
-	names := make([]string, len(table.Columns))
-	for i, column := range table.Columns {
-		names[i] = quote(column.Name)
-	}
-	return strings.Join(names, ", ")
-}
+func qualified(table *schema.Table) string { return quote(table.Schema) + "." + quote(table.Name) }
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 

@@ -15,6 +15,8 @@ type Env struct {
 	Now time.Time
 	// Invoke calls a method that the user registered, on the first of args. It may be nil.
 	Invoke func(name string, args []schema.Value) (schema.Value, error)
+	// Functions are those that the user has registered on this node.
+	Functions schema.Functions
 }
 
 // Evaluate computes an expression that reads no column. The result may share memory with e and env.

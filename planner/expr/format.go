@@ -59,6 +59,8 @@ func (c *Call) String() string {
 		return fmt.Sprintf("CAST(%s AS %s)", c.Args[0], c.Typ)
 	case OpCase:
 		return c.formatCase()
+	case opRegistered:
+		return fmt.Sprintf("%s(%s)", strings.Trim(c.Args[0].String(), "'"), list(c.Args[1:]))
 	}
 	if precedence(c) == atom {
 		return fmt.Sprintf("%s(%s)", c.Op, list(c.Args))

@@ -41,6 +41,7 @@ var library definitions
 
 func init() {
 	library = merged(
+		registeredOperators,
 		logicOperators, arithmeticOperators, mathFunctions, textFunctions, encodingFunctions, patternFunctions, timeFunctions,
 		documentOperators, objectOperators, jsonFunctions, methodOperators())
 }

@@ -19,6 +19,8 @@ type Context struct {
 	Schema string
 	// System holds the definitions of the views in schema SYS.
 	System []*schema.Table
+	// Functions are those that the user has registered.
+	Functions schema.Functions
 	// Parameters has the type of each argument. A list is JSON.
 	Parameters []schema.Type
 }
@@ -39,7 +41,9 @@ func bindSource(source *lex.Source, context Context, literals []schema.Type) (St
 	}
 	r := &reader{
 		Cursor: source.Cursor(), source: source,
-		namespace:  names.Namespace{Catalog: context.Catalog, Schema: cmp.Or(context.Schema, schema.PublicSchema), System: context.System},
+		namespace: names.Namespace{
+			Catalog: context.Catalog, Schema: cmp.Or(context.Schema, schema.PublicSchema), System: context.System, Functions: context.Functions,
+		},
 		parameters: slices.Concat(context.Parameters, literals),
 	}
 	statement := r.statement()

@@ -9,22 +9,24 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/troupe-db/troupe/remote/client/function"
 	"github.com/troupe-db/troupe/remote/node"
 )
 
 // Main runs the command in the program's arguments, and exits with status 1 if it fails.
 // The first SIGINT or SIGTERM asks the command to stop; a second ends the program at once.
-func Main() {
+// The nodes that it starts have the given functions.
+func Main(functions ...function.Function) {
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restoreSignals)
-	if err := NewCommand().ExecuteContext(ctx); err != nil {
+	if err := NewCommand(functions...).ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "troupe:", err)
 		os.Exit(1)
 	}
 }
 
 // NewCommand returns the troupe command with all its subcommands.
-func NewCommand() *cobra.Command {
+func NewCommand(functions ...function.Function) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "troupe",
 		Short:         "A distributed in-memory data grid, reached by key and by SQL",
@@ -36,7 +38,7 @@ func NewCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		newDemoCommand(),
-		newStartCommand(),
+		newStartCommand(functions),
 		newSQLCommand(),
 		newStatusCommand(),
 		newBackupCommand(),

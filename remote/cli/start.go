@@ -14,14 +14,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/troupe-db/troupe/actors/placement"
+	"github.com/troupe-db/troupe/remote/client/function"
 	"github.com/troupe-db/troupe/remote/node"
 )
 
 // handOverPatience is how long a node that is told to stop spends on handing over its partitions.
 const handOverPatience = 5 * time.Minute
 
-func newStartCommand() *cobra.Command {
-	var config node.Config
+func newStartCommand(functions []function.Function) *cobra.Command {
+	config := node.Config{Functions: functions}
 	var level slog.Level
 	command := &cobra.Command{
 		Use:   "start",

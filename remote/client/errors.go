@@ -11,24 +11,27 @@ type Error = schema.Error
 
 // The codes that programs most often act on, for errors.Is. Package schema has them all.
 const (
-	ErrSyntax         = schema.CodeSyntax
-	ErrUnknownTable   = schema.CodeUnknownTable
-	ErrUnknownColumn  = schema.CodeUnknownColumn
-	ErrTypeMismatch   = schema.CodeTypeMismatch
-	ErrParameterCount = schema.CodeParameterCount
-	ErrOutOfRange     = schema.CodeOutOfRange
-	ErrNoRows         = schema.CodeNoRows
-	ErrDuplicateKey   = schema.CodeDuplicateKey
-	ErrNotNull        = schema.CodeNotNull
-	ErrConflict       = schema.CodeConflict
-	ErrUnavailable    = schema.CodeUnavailable
-	ErrOutcomeUnknown = schema.CodeOutcomeUnknown
-	ErrPartitionLost  = schema.CodePartitionLost
-	ErrNodeLost       = schema.CodeNodeLost
-	ErrTimeout        = schema.CodeTimeout
-	ErrLimit          = schema.CodeLimit
-	ErrOutOfMemory    = schema.CodeOutOfMemory
-	ErrClosed         = schema.CodeClosed
+	ErrSyntax          = schema.CodeSyntax
+	ErrUnknownTable    = schema.CodeUnknownTable
+	ErrUnknownColumn   = schema.CodeUnknownColumn
+	ErrUnknownIndex    = schema.CodeUnknownIndex
+	ErrUnknownFunction = schema.CodeUnknownFunction
+	ErrFunctionFailed  = schema.CodeFunctionFailed
+	ErrTypeMismatch    = schema.CodeTypeMismatch
+	ErrParameterCount  = schema.CodeParameterCount
+	ErrOutOfRange      = schema.CodeOutOfRange
+	ErrNoRows          = schema.CodeNoRows
+	ErrDuplicateKey    = schema.CodeDuplicateKey
+	ErrNotNull         = schema.CodeNotNull
+	ErrConflict        = schema.CodeConflict
+	ErrUnavailable     = schema.CodeUnavailable
+	ErrOutcomeUnknown  = schema.CodeOutcomeUnknown
+	ErrPartitionLost   = schema.CodePartitionLost
+	ErrNodeLost        = schema.CodeNodeLost
+	ErrTimeout         = schema.CodeTimeout
+	ErrLimit           = schema.CodeLimit
+	ErrOutOfMemory     = schema.CodeOutOfMemory
+	ErrClosed          = schema.CodeClosed
 )
 
 // outcomeUnknown reports a write that may have been applied, and also matches the cause.

@@ -66,13 +66,16 @@ var (
 // onlyReads errs on the side of false. It is asked only after a node is lost, and the client has no parser.
 func onlyReads(request *messages.QueryRequest) bool {
 	if command := request.Command; command != nil {
-		return command.Action == messages.TableCommand_SCAN || command.Action == messages.TableCommand_SIZE
+		return command.Action != messages.TableCommand_CLEAR && command.Action != messages.TableCommand_DESTROY
 	}
 	return beginsAsQuery.MatchString(request.Text) && !mentionsWrite.MatchString(request.Text)
 }
 
 // linkFor picks the node that has a point query's partition, if the statement is known to be one.
 func (g *Grid) linkFor(ctx context.Context, request *messages.QueryRequest) (*link, error) {
+	if request.Within != nil {
+		return g.linkWithin(ctx, request.Within)
+	}
 	if r := g.routes.Load(); len(r.active) > 1 {
 		if hash, ok := g.hints.affinityHash(request); ok {
 			l, _, err := g.linkTo(ctx, schema.PartitionOfHash(hash, r.partitions()))

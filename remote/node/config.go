@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/troupe-db/troupe/actors/placement"
+	"github.com/troupe-db/troupe/remote/client/function"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -56,6 +57,9 @@ type Config struct {
 	// FailureTimeout is the silence after which a node counts as dead, by default 3.5 seconds.
 	// All the nodes of a cluster need the same.
 	FailureTimeout time.Duration
+
+	// Functions is the user's own code. Every node of a cluster needs the same.
+	Functions []function.Function
 
 	// Logger defaults to slog's own.
 	Logger *slog.Logger

@@ -11,6 +11,8 @@ import (
 	"github.com/troupe-db/troupe/actors"
 	"github.com/troupe-db/troupe/actors/placement"
 	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/remote/client/function"
 	"github.com/troupe-db/troupe/remote/transport"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -42,6 +44,10 @@ func Open(config Config) (*Node, error) {
 		return nil, err
 	}
 	config = config.withDefaults()
+	functions, err := function.NewRegistry(config.Functions, expr.FunctionNames())
+	if err != nil {
+		return nil, err
+	}
 	system := newActorSystem(config.Logger)
 	server, err := transport.Listen(transport.ServerConfig{Listen: config.Listen, Advertise: config.Advertise, System: system, Logger: config.Logger})
 	if err != nil {
@@ -50,7 +56,7 @@ func Open(config Config) (*Node, error) {
 	data, work, query := config.budgets(AvailableMemory())
 	cast, err := actors.Open(actors.Config{
 		System: system, Logger: config.Logger, Network: server, Dir: config.DataDir, Now: config.Now,
-		DataMemory: data, WorkMemory: work, QueryMemory: query,
+		DataMemory: data, WorkMemory: work, QueryMemory: query, Functions: functions.Computed,
 		QueryTimeout: config.QueryTimeout, CursorTimeout: config.CursorTimeout,
 		Cluster: placement.Settings{
 			Seeds: config.Join, Expect: config.Expect,

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/troupe-db/troupe/remote/client"
+	"github.com/troupe-db/troupe/remote/client/function"
 	"github.com/troupe-db/troupe/remote/node"
 )
 
@@ -20,12 +21,12 @@ type T interface {
 }
 
 // New starts an empty in-memory node on a free loopback port, and returns a client of it.
-// Both are closed when the test ends.
-func New(t T) *client.Grid {
+// The node has the given functions. Both are closed when the test ends.
+func New(t T, functions ...function.Function) *client.Grid {
 	t.Helper()
 	ctx := context.Background()
 	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	n, err := node.Start(ctx, node.Config{Listen: "127.0.0.1:0", InMemory: true, Partitions: partitions, Logger: logger})
+	n, err := node.Start(ctx, node.Config{Listen: "127.0.0.1:0", InMemory: true, Partitions: partitions, Logger: logger, Functions: functions})
 	if err != nil {
 		t.Fatalf("troupetest: starting a node: %v", err)
 	}

@@ -34,6 +34,8 @@ type Config struct {
 	NodeMemory, QueryMemory int64
 	// SpillDir holds what does not fit. Empty means the system's temporary folder.
 	SpillDir string
+	// Functions are those that the user has registered on this node.
+	Functions schema.Functions
 }
 
 // Node runs fragments for all the coordinators of a cluster. It is safe for concurrent use.

@@ -46,7 +46,7 @@ func (n *Node) decodePoint(request *messages.RunPoint, point *Point) (err error)
 	if point.Plan, err = n.plan(request.Plan); err != nil {
 		return err
 	}
-	if point.Env, err = environment(request.Arguments); err != nil || len(request.Rows) == 0 {
+	if point.Env, err = n.environment(request.Arguments); err != nil || len(request.Rows) == 0 {
 		return err
 	}
 	if point.computed, err = DecodeRows(request.Rows); err != nil {

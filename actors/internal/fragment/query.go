@@ -21,6 +21,7 @@ type query struct {
 	env      expr.Env
 	snapshot *messages.Snapshot
 	profiled bool
+	within   *messages.Partitions
 	reducer  *actor.PID
 	shared   *exec.Query
 
@@ -41,21 +42,21 @@ type query struct {
 type spoolKey struct{ stage, partition int }
 
 func newQuery(node *Node, open *messages.OpenQuery, plan *Plan, reducer *actor.PID) (*query, error) {
-	env, err := environment(open.Arguments)
+	env, err := node.environment(open.Arguments)
 	if err != nil {
 		return nil, err
 	}
 	return &query{
 		node: node, id: open.Query, plan: plan, env: env, snapshot: open.Snapshot, profiled: open.Profile,
-		reducer: reducer, shared: node.newBudget(),
+		within: open.Within, reducer: reducer, shared: node.newBudget(),
 		ended: make(chan struct{}), stages: make([]*stage, len(plan.Stages)),
 	}, nil
 }
 
 // environment decodes a statement's arguments.
-func environment(arguments *messages.Arguments) (expr.Env, error) {
+func (n *Node) environment(arguments *messages.Arguments) (expr.Env, error) {
 	parameters, err := schema.ReadValues(nil, arguments.GetParameters())
-	return expr.Env{Parameters: parameters, Now: time.Unix(0, arguments.GetNow()).UTC()}, err
+	return expr.Env{Parameters: parameters, Now: time.Unix(0, arguments.GetNow()).UTC(), Functions: n.config.Functions}, err
 }
 
 // Arguments encodes an environment.

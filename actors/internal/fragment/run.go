@@ -2,6 +2,7 @@ package fragment
 
 import (
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -109,6 +110,7 @@ func (r *run) compute() {
 	program, err := s.program()
 	if err == nil {
 		task := exec.Task{Host: r, Query: q.shared, Env: &q.env, Observe: observer(r.snapshot.own.reader, false)}
+		task.Excluded = q.within != nil && !slices.Contains(q.within.Numbers, uint32(r.partition))
 		if q.profiled {
 			task.Profile = s.addProfile
 		}

@@ -13,6 +13,8 @@ type Task struct {
 	// Query is shared by all the runs of one query on this node.
 	Query *Query
 	Env   *expr.Env
+	// Excluded makes the partition's slice of every table look empty.
+	Excluded bool
 	// Observe, if set, is told what each scan reads, before it reads.
 	Observe func(Read)
 	// Profile, if set, is given each operator's figures when the run ends. That slows the run a little.

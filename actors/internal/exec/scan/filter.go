@@ -42,6 +42,9 @@ func compileFilter(plan *messages.Expr) (*filter, error) {
 
 // Prepare starts a run, and reports whether any row can pass the filters.
 func (r *Reader) Prepare() bool {
+	if r.Excluded && !r.table.Replicated {
+		return false
+	}
 	r.tests = tests{all: r.tests.all[:0]}
 	for _, f := range r.filters {
 		f.Bind(r.Env)

@@ -46,6 +46,9 @@ func (b *binder) function(name string, arguments []ast.ExprNode, s *scope) (expr
 	if err != nil {
 		return nil, err
 	}
+	if registered := b.namespace.Functions[name]; registered != nil {
+		return expr.Registered(registered, args...)
+	}
 	return expr.Function(name, args...)
 }
 

@@ -47,6 +47,8 @@ type Namespace struct {
 	Schema string
 	// System holds the definitions of the views in schema SYS.
 	System []*schema.Table
+	// Functions are those that the user has registered.
+	Functions schema.Functions
 }
 
 // Lookup finds a relation, if it exists. A name without a schema is sought in
