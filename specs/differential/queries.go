@@ -28,6 +28,9 @@ func (g *generator) statement() (query string, ordered bool) {
 func (g *generator) commonTable() string {
 	t, body := table{g.name("w"), outputs(integer, integer)}, g.query(scope{}, integer, integer)
 	defer func() { g.tables = append(slices.Clone(g.tables), t, t) }()
+	if strings.Contains(body, " JOIN ") { // It may be joined with itself several times over, so it must stay small.
+		body = fmt.Sprintf("SELECT * FROM (%s) joined ORDER BY 1 DESC, 2 LIMIT 20", body)
+	}
 	if g.oneIn(2) {
 		return fmt.Sprintf("WITH %s AS (%s) ", t.name, body)
 	}
