@@ -45,10 +45,25 @@ type IndexColumn struct {
 	Descending bool     `json:"descending,omitempty"`
 }
 
-// Index defines an ordered index, of which each partition keeps its own part.
+// IndexKind says how an index finds the keys of a row.
+type IndexKind string
+
+// The kinds of index.
+const (
+	// PlainIndex has one key for each row: the values of its columns.
+	PlainIndex IndexKind = ""
+	// RangeIndex has the values of an expression, in order.
+	RangeIndex IndexKind = "range"
+	// HashIndex has the hashes of the values of an expression, and so serves only equality.
+	HashIndex IndexKind = "hash"
+)
+
+// Index defines an index, of which each partition keeps its own part.
 type Index struct {
-	ID      IndexID       `json:"id"`
-	Name    string        `json:"name"`
+	ID   IndexID   `json:"id"`
+	Name string    `json:"name"`
+	Kind IndexKind `json:"kind,omitempty"`
+	// Columns are the key of a plain index, and what the keys of any other are computed from.
 	Columns []IndexColumn `json:"columns"`
 	Unique  bool          `json:"unique,omitempty"`
 	// Building indexes are maintained by writes but not yet read by queries.
@@ -174,6 +189,9 @@ func (t *Table) AffinityPositions() []int { return t.affinityPositions }
 func (t *Table) NeedsClaims(index *Index) bool {
 	return index.Unique && !t.Replicated && slices.ContainsFunc(t.Affinity, func(id ColumnID) bool { return !index.Covers(id) })
 }
+
+// IsPlain reports an index whose key is its columns.
+func (i *Index) IsPlain() bool { return i.Kind == PlainIndex }
 
 // Covers reports whether a column is part of the index.
 func (i *Index) Covers(id ColumnID) bool {

@@ -143,7 +143,7 @@ func orderedIndexes(table *schema.Table) []*schema.Index {
 		indexes[0].Columns = append(indexes[0].Columns, schema.IndexColumn{Column: id})
 	}
 	for i := range table.Indexes {
-		if index := &table.Indexes[i]; !index.Building {
+		if index := &table.Indexes[i]; index.IsPlain() && !index.Building {
 			indexes = append(indexes, index)
 		}
 	}

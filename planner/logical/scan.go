@@ -23,13 +23,13 @@ func (n *Scan) Covers(fields []schema.ColumnID, columns ColumnSet) bool {
 	})
 }
 
-// Indexes lists the indexes that the scan may read.
+// Indexes lists the plain indexes that the scan may read.
 func (n *Scan) Indexes() []*schema.Index {
 	var usable []*schema.Index
 	for i := range n.Table.Indexes {
 		index := &n.Table.Indexes[i]
 		isIndex := func(allowed *schema.Index) bool { return allowed.ID == index.ID }
-		if !index.Building && (n.Hint == nil || slices.ContainsFunc(n.Hint.Allowed, isIndex)) {
+		if index.IsPlain() && !index.Building && (n.Hint == nil || slices.ContainsFunc(n.Hint.Allowed, isIndex)) {
 			usable = append(usable, index)
 		}
 	}

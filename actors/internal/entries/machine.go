@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/actors/internal/clock"
+	"github.com/troupe-db/troupe/actors/internal/extract"
 	"github.com/troupe-db/troupe/actors/internal/store"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
@@ -91,7 +92,7 @@ type leadership struct {
 // New returns an empty copy, which follows until Lead.
 func New(config Config) *Machine {
 	return &Machine{
-		store:     store.New(config.Clock.Pinned),
+		store:     store.New(config.Clock.Pinned, extract.For),
 		partition: uint32(config.Partition), clock: config.Clock, host: config.Host, full: config.Full,
 		catalog: &schema.Catalog{}, tables: map[schema.TableID]*table{}, receipts: receipts{},
 		prepared: map[clock.Owner]*messages.Prepared{}, decisions: map[clock.Owner]*decision{}, lastIDs: map[schema.TableID]uint64{},

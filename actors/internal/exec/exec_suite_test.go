@@ -60,7 +60,7 @@ type world struct {
 }
 
 func newWorld() *world {
-	return &world{random: rand.New(rand.NewPCG(1, 2)), catalog: &schema.Catalog{}, store: store.New(func() bool { return false })}
+	return &world{random: rand.New(rand.NewPCG(1, 2)), catalog: &schema.Catalog{}, store: store.New(func() bool { return false }, nil)}
 }
 
 func (w *world) View(*schema.Table) store.View { return store.View{Store: w.store, At: schema.Latest} }

@@ -27,7 +27,7 @@ const inReducer = -1
 func newGrid(partitions int) *grid {
 	g := &grid{catalog: &schema.Catalog{}, partitions: partitions}
 	for range partitions + 1 {
-		g.stores = append(g.stores, store.New(func() bool { return false }))
+		g.stores = append(g.stores, store.New(func() bool { return false }, nil))
 	}
 	return g
 }

@@ -20,6 +20,7 @@ type Cursor struct {
 
 	scan   scanPosition
 	index  indexPosition
+	search searchPosition
 	keys   []schema.Row
 	keyRow schema.Row
 	// next is the number of the next key or range.
@@ -66,6 +67,7 @@ func (c *Cursor) Close() {
 	clear(c.block.refs[:cap(c.block.refs)])
 	c.view, c.own, c.scan, c.keys, c.block.table, c.block.chunk = View{}, ownWrites{}, scanPosition{}, nil, nil, nil
 	c.index = indexPosition{key: c.index.key, spare: c.index.spare}
+	c.search.clauses, c.search.indexes = nil, nil
 }
 
 func (c *Cursor) open(view View, def *schema.Table, fill func(*Cursor) (bool, error)) error {
@@ -82,10 +84,7 @@ func errChanged(def *schema.Table) error {
 
 func (c *Cursor) fillFromChunks() (bool, error) {
 	t, at, b := c.block.table, &c.scan, &c.block
-	if len(at.images) > 0 {
-		for ; len(at.images) > 0 && !b.isFull(chunkRows); at.images = at.images[1:] {
-			b.add(rowRef{image: Adapt(at.images[0], at.imagesDef, t.def)})
-		}
+	if c.fillFromImages() {
 		return true, nil
 	}
 	if at.chunk >= len(t.chunks) {
@@ -100,6 +99,15 @@ func (c *Cursor) fillFromChunks() (bool, error) {
 		at.chunk, at.row = at.chunk+1, 0
 	}
 	return true, nil
+}
+
+// fillFromImages reports whether any were waiting.
+func (c *Cursor) fillFromImages() bool {
+	at, b := &c.scan, &c.block
+	for ; len(at.images) > 0 && !b.isFull(chunkRows); at.images = at.images[1:] {
+		b.add(rowRef{image: Adapt(at.images[0], at.imagesDef, b.table.def)})
+	}
+	return len(b.refs) > 0
 }
 
 // correct takes out of the block the rows that the view must not see, and queues the before-images that it must.

@@ -15,6 +15,9 @@ func (r KeyRange) holds(key []byte) bool {
 	return bytes.Compare(key, r.Low) >= 0 && (r.High == nil || bytes.Compare(key, r.High) < 0)
 }
 
+// firstBudget is how many items the first block may visit. It is small for the sake of LIMIT.
+const firstBudget = 32
+
 type indexPosition struct {
 	index   *index
 	ranges  []KeyRange
@@ -23,7 +26,7 @@ type indexPosition struct {
 	entered bool
 	key     []byte
 	slot    Slot
-	// budget is how many items a block may visit. It starts small, for the sake of LIMIT.
+	// budget is how many items a block may visit.
 	budget int
 	// own has the overlay's rows in key order, and pending those of the current range that are still to come.
 	own, pending []keyedRow
@@ -35,22 +38,16 @@ type keyedRow struct {
 	row schema.Row
 }
 
-// ScanIndex opens the cursor on the rows in the given ranges of an index. It takes
+// ScanIndex opens the cursor on the rows in the given ranges of a plain index. It takes
 // the ranges as they are listed, and each in key order or, if reverse, against it.
 func (c *Cursor) ScanIndex(view View, def *schema.Table, id schema.IndexID, ranges []KeyRange, reverse bool) error {
 	if err := c.open(view, def, (*Cursor).fillFromIndex); err != nil {
 		return err
 	}
-	x := c.block.table.index(id)
-	if x == nil || !x.built {
-		return errChanged(def)
+	x, err := c.readableIndex(id)
+	if err != nil {
+		return err
 	}
-	for _, column := range x.def.Columns {
-		if err := c.requireStoredAlike(column.Column); err != nil {
-			return err
-		}
-	}
-	const firstBudget = 32
 	c.own = view.ownWrites(x.table)
 	c.index = indexPosition{index: x, ranges: ranges, reverse: reverse, budget: firstBudget, key: c.index.key, spare: c.index.spare}
 	for _, row := range c.own.rows {
@@ -58,6 +55,19 @@ func (c *Cursor) ScanIndex(view View, def *schema.Table, id schema.IndexID, rang
 	}
 	slices.SortStableFunc(c.index.own, func(a, b keyedRow) int { return bytes.Compare(a.key, b.key) })
 	return nil
+}
+
+func (c *Cursor) readableIndex(id schema.IndexID) (*index, error) {
+	x := c.block.table.index(id)
+	if x == nil || !x.built {
+		return nil, errChanged(c.block.planned)
+	}
+	for _, column := range x.def.Columns {
+		if err := c.requireStoredAlike(column.Column); err != nil {
+			return nil, err
+		}
+	}
+	return x, nil
 }
 
 func (c *Cursor) fillFromIndex() (bool, error) {

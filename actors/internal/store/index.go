@@ -7,14 +7,16 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// index has an item for each live row, and for each before-image with another
-// key. A reader therefore checks that the row it sees has the item's key.
+// index has an item for each key of each live row, and for each other key of a
+// before-image. A reader therefore checks that the row it sees has the item's key.
 type index struct {
 	table *Table
 	def   schema.Index
 	tree  *keyTree
-	// holds counts the changes that keep each outdated item.
-	holds map[heldItem]int
+	// extractor is nil for a plain index, where a row's one key is its columns.
+	extractor Extractor
+	// holds has the items that are kept for the sake of before-images.
+	holds map[heldItem]*hold
 	// Until the index is built, only the slots below reached have their items.
 	built   bool
 	reached Slot
@@ -22,11 +24,18 @@ type index struct {
 	failure error
 
 	oldKey, newKey []byte
+	before, after  extraction
 }
 
 type heldItem struct {
 	key  string
 	slot Slot
+}
+
+type hold struct {
+	changes int
+	// current is set while the slot's live row has the key as well.
+	current bool
 }
 
 type retainedItem struct {
@@ -66,40 +75,61 @@ func (x *index) update(slot Slot, row schema.Row, undo *change) {
 	if !x.built && slot >= x.reached {
 		return
 	}
+	if x.extractor != nil {
+		x.updateExtracted(slot, row, undo)
+		return
+	}
 	x.oldKey, x.newKey = x.appendSlotKey(x.oldKey[:0], slot), x.appendRowKey(x.newKey[:0], row)
 	if bytes.Equal(x.oldKey, x.newKey) {
 		return
 	}
 	if len(x.newKey) > 0 {
-		x.tree.insert(x.newKey, slot)
+		x.enter(x.newKey, slot)
 	}
-	switch {
-	case len(x.oldKey) == 0:
-	case undo != nil:
-		x.retain(x.oldKey, undo)
-	default:
-		x.tree.remove(x.oldKey, slot)
+	if len(x.oldKey) > 0 {
+		x.retire(x.oldKey, slot, undo)
 	}
 }
 
-func (x *index) retain(key []byte, undo *change) {
-	if x.holds == nil {
-		x.holds = map[heldItem]int{}
+// enter adds a key of a slot's live row.
+func (x *index) enter(key []byte, slot Slot) {
+	if x.holds != nil {
+		if kept := x.holds[heldItem{string(key), slot}]; kept != nil {
+			kept.current = true
+		}
 	}
-	held := heldItem{string(key), undo.slot}
-	x.holds[held]++
+	x.tree.insert(key, slot)
+}
+
+// retire removes a key that a slot's row no longer has, at once or else when undo is dropped.
+func (x *index) retire(key []byte, slot Slot, undo *change) {
+	if undo == nil {
+		x.tree.remove(key, slot)
+		return
+	}
+	if x.holds == nil {
+		x.holds = map[heldItem]*hold{}
+	}
+	held := heldItem{string(key), slot}
+	kept := x.holds[held]
+	if kept == nil {
+		kept = &hold{}
+		x.holds[held] = kept
+	}
+	kept.changes, kept.current = kept.changes+1, false
 	undo.retained = append(undo.retained, retainedItem{x, held})
 }
 
 func (r retainedItem) release() {
 	x := r.index
-	if x.holds[r.heldItem]--; x.holds[r.heldItem] > 0 {
+	kept := x.holds[r.heldItem]
+	if kept.changes--; kept.changes > 0 {
 		return
 	}
 	if delete(x.holds, r.heldItem); len(x.holds) == 0 {
 		x.holds = nil
 	}
-	if slices.Contains(x.table.indexes, x) && string(x.appendSlotKey(x.oldKey[:0], r.slot)) != r.key {
+	if !kept.current {
 		x.tree.remove([]byte(r.key), r.slot)
 	}
 }
@@ -113,9 +143,9 @@ func (x *index) build(count int) {
 		slot := x.reached
 		c, at := x.table.place(slot)
 		for undo := c.undo[uint16(at)]; undo != nil; undo = undo.older {
-			if x.oldKey = x.appendRowKey(x.oldKey[:0], undo.before); undo.before != nil {
-				x.tree.insert(x.oldKey, slot)
-				x.retain(x.oldKey, undo)
+			for _, key := range x.before.readRow(x, undo.before).extract(x).list {
+				x.tree.insert(key, slot)
+				x.retire(key, slot, undo)
 			}
 		}
 		if !c.live.has(at) {
@@ -130,8 +160,9 @@ func (x *index) build(count int) {
 				return x.failure == nil
 			})
 		}
-		x.newKey = x.appendSlotKey(x.newKey[:0], slot)
-		x.tree.insert(x.newKey, slot)
+		for _, key := range x.after.readSlot(x, slot).extract(x).list {
+			x.enter(key, slot)
+		}
 	}
 	x.built = x.reached >= x.table.End()
 }
@@ -185,11 +216,11 @@ func (t *Table) index(id schema.IndexID) *index {
 	return nil
 }
 
-func (t *Table) unbuiltIndex() *index {
+func (t *Table) unbuiltIndexes() (unbuilt []*index) {
 	for _, x := range t.indexes {
 		if !x.built {
-			return x
+			unbuilt = append(unbuilt, x)
 		}
 	}
-	return nil
+	return unbuilt
 }

@@ -58,18 +58,22 @@ func (t *Table) check() error {
 }
 
 func (x *index) check() error {
-	current, stray := 0, 0
+	var row extraction
+	wanted, current, stray := 0, 0, 0
+	for slot := range x.table.End() {
+		wanted += len(row.readSlot(x, slot).extract(x).list)
+	}
 	x.tree.items.Ascend(func(it item) bool {
-		switch key := string(x.tree.appendKey(nil, it)); {
-		case key == string(x.appendSlotKey(nil, it.slot)):
+		switch key := x.tree.appendKey(nil, it); {
+		case row.readSlot(x, it.slot).extract(x).has(key):
 			current++
-		case x.holds[heldItem{key, it.slot}] == 0:
+		case x.holds[heldItem{string(key), it.slot}] == nil:
 			stray++
 		}
 		return true
 	})
-	if stray > 0 || x.built && current != x.table.rows {
-		return schema.Errorf(schema.CodeCorrupt, "index %s has %d items for %d rows, and %d strays", x.def.Name, current, x.table.rows, stray)
+	if stray > 0 || x.built && current != wanted {
+		return schema.Errorf(schema.CodeCorrupt, "index %s has %d items for %d keys, and %d strays", x.def.Name, current, wanted, stray)
 	}
 	return nil
 }

@@ -90,9 +90,12 @@ func (t *Table) redefineIndexes(old *schema.Table) {
 	for i, def := range t.def.Indexes {
 		x := t.index(def.ID)
 		if x == nil || slices.ContainsFunc(def.Columns, func(c schema.IndexColumn) bool {
-			return !storedAlike(old.Column(c.Column), t.def.Column(c.Column))
+			was, is := old.Column(c.Column), t.def.Column(c.Column)
+			return !storedAlike(was, is) || !def.IsPlain() && was.Type != is.Type
 		}) {
-			x = &index{table: t, tree: newKeyTree()}
+			if x = (&index{table: t, tree: newKeyTree()}); !def.IsPlain() {
+				x.extractor = t.store.extractors(t.def, &t.def.Indexes[i])
+			}
 		}
 		if x.def = def; !def.Building && !x.built {
 			x.build(math.MaxInt)

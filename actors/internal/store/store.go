@@ -9,8 +9,9 @@ import (
 
 // Store is the tables of one partition copy.
 type Store struct {
-	tables map[schema.TableID]*Table
-	pinned func() bool
+	tables     map[schema.TableID]*Table
+	pinned     func() bool
+	extractors Extractors
 	// undo lists the changes whose before-images are kept, in the order applied.
 	undo      []*change
 	undoBytes int
@@ -21,8 +22,9 @@ type Store struct {
 // New returns an empty store. pinned reports whether any snapshot is open or
 // about to be: a write keeps its before-image only then. It is called after the
 // write's version is chosen, so a snapshot pinned later sees the write anyway.
-func New(pinned func() bool) *Store {
-	return &Store{tables: map[schema.TableID]*Table{}, pinned: pinned}
+// extractors may be nil if all indexes are plain.
+func New(pinned func() bool, extractors Extractors) *Store {
+	return &Store{tables: map[schema.TableID]*Table{}, pinned: pinned, extractors: extractors}
 }
 
 // Table finds a table, or returns nil.
@@ -46,7 +48,7 @@ func (s *Store) Define(def *schema.Table) *Table {
 		s.tables[def.ID] = t
 	}
 	t.redefine(def)
-	if t.unbuiltIndex() != nil && !slices.Contains(s.building, t) {
+	if t.unbuiltIndexes() != nil && !slices.Contains(s.building, t) {
 		s.building = append(s.building, t)
 	}
 	return t
@@ -62,11 +64,14 @@ func (s *Store) Drop(id schema.TableID) {
 }
 
 // BuildIndexes does a fraction of a millisecond of index building, and reports whether there is more.
+// The indexes of a table advance side by side, so its rows are fetched from memory once.
 func (s *Store) BuildIndexes() (more bool) {
 	const rowsInStep = 512
 	for len(s.building) > 0 {
-		if index := s.building[0].unbuiltIndex(); index != nil {
-			index.build(rowsInStep)
+		if unbuilt := s.building[0].unbuiltIndexes(); unbuilt != nil {
+			for _, index := range unbuilt {
+				index.build(1 + rowsInStep/len(unbuilt))
+			}
 			return true
 		}
 		s.building = s.building[1:]

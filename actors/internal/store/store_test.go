@@ -49,7 +49,7 @@ type world struct {
 func newWorld(seed uint64, keys int64) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), seed)), rows: model{}, keys: keys}
 	w.variety = []int{3, 40, 100_000}[seed%3]
-	w.store = store.New(func() bool { return w.pinned })
+	w.store = store.New(func() bool { return w.pinned }, nil)
 	w.def = &schema.Table{ID: 1, Schema: "PUBLIC", Name: "t", Key: []schema.ColumnID{1}}
 	for i, kind := range []schema.Kind{schema.BigInt, schema.Int, schema.Varchar, schema.Decimal, schema.Double, schema.Timestamp} {
 		w.def.AddColumn(schema.Column{Name: fmt.Sprint("c", i), Type: schema.TypeOf(kind)})
@@ -267,7 +267,7 @@ var _ = Describe("A store", func() {
 		w := newWorld(5, 7000)
 		export, want := w.store.Export(), maps.Clone(w.rows)
 		defer export.Close()
-		imported := store.New(func() bool { return false })
+		imported := store.New(func() bool { return false }, nil)
 		for part := export.Next(); part != nil; part = export.Next() {
 			Expect(imported.Import(part)).To(Succeed())
 			w.write(200)
