@@ -35,6 +35,7 @@ type Config struct {
 	// DataMemory bounds the entries, WorkMemory all queries together, and QueryMemory each.
 	DataMemory, WorkMemory, QueryMemory int64
 	QueryTimeout, CursorTimeout         time.Duration
+	TraceOQL                            bool
 }
 
 // Node is the actors of one node.
@@ -118,7 +119,7 @@ func (n *Node) openStatements(hybridClock *clock.Clock) (err error) {
 	n.coordinator, err = coordinator.New(coordinator.Config{
 		System: config.System, Placement: n.Placement, Definer: n.catalog, Functions: config.Functions,
 		Fragments: n.fragments, Transactions: n.transactions, WriteBytes: config.DataMemory / 4,
-		Timeout: config.QueryTimeout, CursorIdle: config.CursorTimeout,
+		Timeout: config.QueryTimeout, CursorIdle: config.CursorTimeout, TraceOQL: config.TraceOQL, Logger: config.Logger,
 	})
 	if err != nil {
 		return err

@@ -450,8 +450,10 @@ type QueryRequest struct {
 	// Rows are counted and not sent.
 	DiscardRows bool `protobuf:"varint,9,opt,name=discard_rows,json=discardRows,proto3" json:"discard_rows,omitempty"`
 	// If set, text is empty and the request is about this whole table.
-	Command       *TableCommand `protobuf:"bytes,10,opt,name=command,proto3" json:"command,omitempty"`
-	Within        *Within       `protobuf:"bytes,20,opt,name=within,proto3" json:"within,omitempty"`
+	Command *TableCommand `protobuf:"bytes,10,opt,name=command,proto3" json:"command,omitempty"`
+	// The text is OQL, not SQL.
+	Oql           bool    `protobuf:"varint,11,opt,name=oql,proto3" json:"oql,omitempty"`
+	Within        *Within `protobuf:"bytes,20,opt,name=within,proto3" json:"within,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -554,6 +556,13 @@ func (x *QueryRequest) GetCommand() *TableCommand {
 		return x.Command
 	}
 	return nil
+}
+
+func (x *QueryRequest) GetOql() bool {
+	if x != nil {
+		return x.Oql
+	}
+	return false
 }
 
 func (x *QueryRequest) GetWithin() *Within {
@@ -1032,8 +1041,10 @@ type Page struct {
 	// For a statement that touches one partition: which parameters (from 0) are its affinity values,
 	// so that the client can send the next one straight to that partition's node. Only a hint.
 	RoutingParameters []uint32 `protobuf:"varint,7,rep,packed,name=routing_parameters,json=routingParameters,proto3" json:"routing_parameters,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// On the last page of a traced query.
+	Trace         *Trace `protobuf:"bytes,12,opt,name=trace,proto3" json:"trace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Page) Reset() {
@@ -1115,6 +1126,75 @@ func (x *Page) GetRoutingParameters() []uint32 {
 	return nil
 }
 
+func (x *Page) GetTrace() *Trace {
+	if x != nil {
+		return x.Trace
+	}
+	return nil
+}
+
+// Trace is what a query did.
+type Trace struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Nanoseconds uint64                 `protobuf:"varint,1,opt,name=nanoseconds,proto3" json:"nanoseconds,omitempty"`
+	Rows        uint64                 `protobuf:"varint,2,opt,name=rows,proto3" json:"rows,omitempty"`
+	// The entries found in each index that it used, by name.
+	Indexes       map[string]uint64 `protobuf:"bytes,3,rep,name=indexes,proto3" json:"indexes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trace) Reset() {
+	*x = Trace{}
+	mi := &file_troupe_client_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trace) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trace) ProtoMessage() {}
+
+func (x *Trace) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_client_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trace.ProtoReflect.Descriptor instead.
+func (*Trace) Descriptor() ([]byte, []int) {
+	return file_troupe_client_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Trace) GetNanoseconds() uint64 {
+	if x != nil {
+		return x.Nanoseconds
+	}
+	return 0
+}
+
+func (x *Trace) GetRows() uint64 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *Trace) GetIndexes() map[string]uint64 {
+	if x != nil {
+		return x.Indexes
+	}
+	return nil
+}
+
 // NextPage asks for one more page of the QueryRequest with this id.
 type NextPage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1125,7 +1205,7 @@ type NextPage struct {
 
 func (x *NextPage) Reset() {
 	*x = NextPage{}
-	mi := &file_troupe_client_proto_msgTypes[10]
+	mi := &file_troupe_client_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1137,7 +1217,7 @@ func (x *NextPage) String() string {
 func (*NextPage) ProtoMessage() {}
 
 func (x *NextPage) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[10]
+	mi := &file_troupe_client_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1150,7 +1230,7 @@ func (x *NextPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NextPage.ProtoReflect.Descriptor instead.
 func (*NextPage) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{10}
+	return file_troupe_client_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *NextPage) GetId() uint64 {
@@ -1170,7 +1250,7 @@ type CancelQuery struct {
 
 func (x *CancelQuery) Reset() {
 	*x = CancelQuery{}
-	mi := &file_troupe_client_proto_msgTypes[11]
+	mi := &file_troupe_client_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1182,7 +1262,7 @@ func (x *CancelQuery) String() string {
 func (*CancelQuery) ProtoMessage() {}
 
 func (x *CancelQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[11]
+	mi := &file_troupe_client_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1195,7 +1275,7 @@ func (x *CancelQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelQuery.ProtoReflect.Descriptor instead.
 func (*CancelQuery) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{11}
+	return file_troupe_client_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CancelQuery) GetId() uint64 {
@@ -1215,7 +1295,7 @@ type CloseSession struct {
 
 func (x *CloseSession) Reset() {
 	*x = CloseSession{}
-	mi := &file_troupe_client_proto_msgTypes[12]
+	mi := &file_troupe_client_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1227,7 +1307,7 @@ func (x *CloseSession) String() string {
 func (*CloseSession) ProtoMessage() {}
 
 func (x *CloseSession) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[12]
+	mi := &file_troupe_client_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1240,7 +1320,7 @@ func (x *CloseSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseSession.ProtoReflect.Descriptor instead.
 func (*CloseSession) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{12}
+	return file_troupe_client_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CloseSession) GetSession() uint64 {
@@ -1267,7 +1347,7 @@ type OpenCacheRequest struct {
 
 func (x *OpenCacheRequest) Reset() {
 	*x = OpenCacheRequest{}
-	mi := &file_troupe_client_proto_msgTypes[13]
+	mi := &file_troupe_client_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1279,7 +1359,7 @@ func (x *OpenCacheRequest) String() string {
 func (*OpenCacheRequest) ProtoMessage() {}
 
 func (x *OpenCacheRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[13]
+	mi := &file_troupe_client_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1292,7 +1372,7 @@ func (x *OpenCacheRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCacheRequest.ProtoReflect.Descriptor instead.
 func (*OpenCacheRequest) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{13}
+	return file_troupe_client_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *OpenCacheRequest) GetId() uint64 {
@@ -1342,7 +1422,7 @@ type OpenCacheReply struct {
 
 func (x *OpenCacheReply) Reset() {
 	*x = OpenCacheReply{}
-	mi := &file_troupe_client_proto_msgTypes[14]
+	mi := &file_troupe_client_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1354,7 +1434,7 @@ func (x *OpenCacheReply) String() string {
 func (*OpenCacheReply) ProtoMessage() {}
 
 func (x *OpenCacheReply) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[14]
+	mi := &file_troupe_client_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1367,7 +1447,7 @@ func (x *OpenCacheReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenCacheReply.ProtoReflect.Descriptor instead.
 func (*OpenCacheReply) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{14}
+	return file_troupe_client_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *OpenCacheReply) GetId() uint64 {
@@ -1403,7 +1483,7 @@ type CatalogRequest struct {
 
 func (x *CatalogRequest) Reset() {
 	*x = CatalogRequest{}
-	mi := &file_troupe_client_proto_msgTypes[15]
+	mi := &file_troupe_client_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1415,7 +1495,7 @@ func (x *CatalogRequest) String() string {
 func (*CatalogRequest) ProtoMessage() {}
 
 func (x *CatalogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[15]
+	mi := &file_troupe_client_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1428,7 +1508,7 @@ func (x *CatalogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogRequest.ProtoReflect.Descriptor instead.
 func (*CatalogRequest) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{15}
+	return file_troupe_client_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CatalogRequest) GetId() uint64 {
@@ -1457,7 +1537,7 @@ type CatalogReply struct {
 
 func (x *CatalogReply) Reset() {
 	*x = CatalogReply{}
-	mi := &file_troupe_client_proto_msgTypes[16]
+	mi := &file_troupe_client_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1469,7 +1549,7 @@ func (x *CatalogReply) String() string {
 func (*CatalogReply) ProtoMessage() {}
 
 func (x *CatalogReply) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[16]
+	mi := &file_troupe_client_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1482,7 +1562,7 @@ func (x *CatalogReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogReply.ProtoReflect.Descriptor instead.
 func (*CatalogReply) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{16}
+	return file_troupe_client_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *CatalogReply) GetId() uint64 {
@@ -1515,7 +1595,7 @@ type MapRequest struct {
 
 func (x *MapRequest) Reset() {
 	*x = MapRequest{}
-	mi := &file_troupe_client_proto_msgTypes[17]
+	mi := &file_troupe_client_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1527,7 +1607,7 @@ func (x *MapRequest) String() string {
 func (*MapRequest) ProtoMessage() {}
 
 func (x *MapRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[17]
+	mi := &file_troupe_client_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1540,7 +1620,7 @@ func (x *MapRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapRequest.ProtoReflect.Descriptor instead.
 func (*MapRequest) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{17}
+	return file_troupe_client_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *MapRequest) GetId() uint64 {
@@ -1562,7 +1642,7 @@ type MapReply struct {
 
 func (x *MapReply) Reset() {
 	*x = MapReply{}
-	mi := &file_troupe_client_proto_msgTypes[18]
+	mi := &file_troupe_client_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1574,7 +1654,7 @@ func (x *MapReply) String() string {
 func (*MapReply) ProtoMessage() {}
 
 func (x *MapReply) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_client_proto_msgTypes[18]
+	mi := &file_troupe_client_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1587,7 +1667,7 @@ func (x *MapReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapReply.ProtoReflect.Descriptor instead.
 func (*MapReply) Descriptor() ([]byte, []int) {
-	return file_troupe_client_proto_rawDescGZIP(), []int{18}
+	return file_troupe_client_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *MapReply) GetId() uint64 {
@@ -1648,7 +1728,7 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x12\n" +
 	"\x04rows\x18\x03 \x01(\fR\x04rows\x12\x14\n" +
 	"\x05count\x18\x04 \x01(\x04R\x05count\x12\x18\n" +
-	"\aversion\x18\x05 \x01(\x04R\aversion\"\xf1\x02\n" +
+	"\aversion\x18\x05 \x01(\x04R\aversion\"\x83\x03\n" +
 	"\fQueryRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1e\n" +
@@ -1662,7 +1742,8 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\asession\x18\b \x01(\x04R\asession\x12!\n" +
 	"\fdiscard_rows\x18\t \x01(\bR\vdiscardRows\x12.\n" +
 	"\acommand\x18\n" +
-	" \x01(\v2\x14.troupe.TableCommandR\acommand\x12&\n" +
+	" \x01(\v2\x14.troupe.TableCommandR\acommand\x12\x10\n" +
+	"\x03oql\x18\v \x01(\bR\x03oql\x12&\n" +
 	"\x06within\x18\x14 \x01(\v2\x0e.troupe.WithinR\x06within\"_\n" +
 	"\x06Within\x12\x1e\n" +
 	"\tpartition\x18\x01 \x01(\rH\x00R\tpartition\x12\x14\n" +
@@ -1710,7 +1791,7 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\fResultColumn\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\x04type\x18\x02 \x01(\v2\f.troupe.TypeR\x04type\x12\x19\n" +
-	"\bnot_null\x18\x03 \x01(\bR\anotNull\"\xd3\x01\n" +
+	"\bnot_null\x18\x03 \x01(\bR\anotNull\"\xf8\x01\n" +
 	"\x04Page\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12#\n" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x18\n" +
@@ -1718,7 +1799,15 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\x05batch\x18\x04 \x01(\fR\x05batch\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\x12#\n" +
 	"\rrows_affected\x18\x06 \x01(\x04R\frowsAffected\x12-\n" +
-	"\x12routing_parameters\x18\a \x03(\rR\x11routingParameters\"\x1a\n" +
+	"\x12routing_parameters\x18\a \x03(\rR\x11routingParameters\x12#\n" +
+	"\x05trace\x18\f \x01(\v2\r.troupe.TraceR\x05trace\"\xaf\x01\n" +
+	"\x05Trace\x12 \n" +
+	"\vnanoseconds\x18\x01 \x01(\x04R\vnanoseconds\x12\x12\n" +
+	"\x04rows\x18\x02 \x01(\x04R\x04rows\x124\n" +
+	"\aindexes\x18\x03 \x03(\v2\x1a.troupe.Trace.IndexesEntryR\aindexes\x1a:\n" +
+	"\fIndexesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\x1a\n" +
 	"\bNextPage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\"\x1d\n" +
 	"\vCancelQuery\x12\x0e\n" +
@@ -1764,7 +1853,7 @@ func file_troupe_client_proto_rawDescGZIP() []byte {
 }
 
 var file_troupe_client_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_troupe_client_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_troupe_client_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_troupe_client_proto_goTypes = []any{
 	(KeyRequest_Operation)(0), // 0: troupe.KeyRequest.Operation
 	(TableCommand_Action)(0),  // 1: troupe.TableCommand.Action
@@ -1779,22 +1868,24 @@ var file_troupe_client_proto_goTypes = []any{
 	(*Heading)(nil),           // 10: troupe.Heading
 	(*ResultColumn)(nil),      // 11: troupe.ResultColumn
 	(*Page)(nil),              // 12: troupe.Page
-	(*NextPage)(nil),          // 13: troupe.NextPage
-	(*CancelQuery)(nil),       // 14: troupe.CancelQuery
-	(*CloseSession)(nil),      // 15: troupe.CloseSession
-	(*OpenCacheRequest)(nil),  // 16: troupe.OpenCacheRequest
-	(*OpenCacheReply)(nil),    // 17: troupe.OpenCacheReply
-	(*CatalogRequest)(nil),    // 18: troupe.CatalogRequest
-	(*CatalogReply)(nil),      // 19: troupe.CatalogReply
-	(*MapRequest)(nil),        // 20: troupe.MapRequest
-	(*MapReply)(nil),          // 21: troupe.MapReply
-	(*Error)(nil),             // 22: troupe.Error
-	(*Type)(nil),              // 23: troupe.Type
-	(*ClusterMap)(nil),        // 24: troupe.ClusterMap
+	(*Trace)(nil),             // 13: troupe.Trace
+	(*NextPage)(nil),          // 14: troupe.NextPage
+	(*CancelQuery)(nil),       // 15: troupe.CancelQuery
+	(*CloseSession)(nil),      // 16: troupe.CloseSession
+	(*OpenCacheRequest)(nil),  // 17: troupe.OpenCacheRequest
+	(*OpenCacheReply)(nil),    // 18: troupe.OpenCacheReply
+	(*CatalogRequest)(nil),    // 19: troupe.CatalogRequest
+	(*CatalogReply)(nil),      // 20: troupe.CatalogReply
+	(*MapRequest)(nil),        // 21: troupe.MapRequest
+	(*MapReply)(nil),          // 22: troupe.MapReply
+	nil,                       // 23: troupe.Trace.IndexesEntry
+	(*Error)(nil),             // 24: troupe.Error
+	(*Type)(nil),              // 25: troupe.Type
+	(*ClusterMap)(nil),        // 26: troupe.ClusterMap
 }
 var file_troupe_client_proto_depIdxs = []int32{
 	0,  // 0: troupe.KeyRequest.operation:type_name -> troupe.KeyRequest.Operation
-	22, // 1: troupe.KeyReply.error:type_name -> troupe.Error
+	24, // 1: troupe.KeyReply.error:type_name -> troupe.Error
 	7,  // 2: troupe.QueryRequest.command:type_name -> troupe.TableCommand
 	6,  // 3: troupe.QueryRequest.within:type_name -> troupe.Within
 	1,  // 4: troupe.TableCommand.action:type_name -> troupe.TableCommand.Action
@@ -1803,17 +1894,19 @@ var file_troupe_client_proto_depIdxs = []int32{
 	9,  // 7: troupe.TableCommand.criteria:type_name -> troupe.Criterion
 	2,  // 8: troupe.Criterion.comparison:type_name -> troupe.Criterion.Comparison
 	11, // 9: troupe.Heading.columns:type_name -> troupe.ResultColumn
-	23, // 10: troupe.ResultColumn.type:type_name -> troupe.Type
-	22, // 11: troupe.Page.error:type_name -> troupe.Error
-	22, // 12: troupe.OpenCacheReply.error:type_name -> troupe.Error
-	22, // 13: troupe.CatalogReply.error:type_name -> troupe.Error
-	22, // 14: troupe.MapReply.error:type_name -> troupe.Error
-	24, // 15: troupe.MapReply.map:type_name -> troupe.ClusterMap
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	25, // 10: troupe.ResultColumn.type:type_name -> troupe.Type
+	24, // 11: troupe.Page.error:type_name -> troupe.Error
+	13, // 12: troupe.Page.trace:type_name -> troupe.Trace
+	23, // 13: troupe.Trace.indexes:type_name -> troupe.Trace.IndexesEntry
+	24, // 14: troupe.OpenCacheReply.error:type_name -> troupe.Error
+	24, // 15: troupe.CatalogReply.error:type_name -> troupe.Error
+	24, // 16: troupe.MapReply.error:type_name -> troupe.Error
+	26, // 17: troupe.MapReply.map:type_name -> troupe.ClusterMap
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_troupe_client_proto_init() }
@@ -1834,7 +1927,7 @@ func file_troupe_client_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_client_proto_rawDesc), len(file_troupe_client_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   19,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

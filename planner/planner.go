@@ -60,3 +60,8 @@ func (r *Result) Explain() []string { return r.physical.Explain() }
 func (r *Result) ExplainAnalyze(profiles []*messages.OperatorProfile) []string {
 	return r.physical.ExplainAnalyze(profiles)
 }
+
+// IndexUses gives, for each index that the plan reads, how many rows it found there in one execution.
+func (r *Result) IndexUses(profiles []*messages.OperatorProfile) map[string]uint64 {
+	return r.physical.IndexUses(profiles)
+}

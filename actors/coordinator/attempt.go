@@ -61,6 +61,9 @@ func (s *statement) prepare(text source, catalog *schema.Catalog) (run func() er
 		}
 		defer leave()
 	}
+	if text.oql {
+		return s.prepareOQL(text, catalog)
+	}
 	normalized, bound, err := s.bind(text, catalog)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/oql"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -41,7 +42,10 @@ func newCall(c *Connection, session *session, request *messages.QueryRequest, cl
 	}
 	settings := session.currentSettings()
 	requested := time.Duration(min(request.TimeoutMillis, math.MaxInt64/uint64(time.Millisecond))) * time.Millisecond
-	text := request.Text
+	text, types := request.Text, signature(arguments)
+	if request.Oql {
+		types += oql.Signature(arguments)
+	}
 	if request.Command != nil {
 		text = describe(request.Command, c.service.config.Placement.Catalog())
 	}
@@ -50,7 +54,8 @@ func newCall(c *Connection, session *session, request *messages.QueryRequest, cl
 		source: source{
 			text:             text,
 			schema:           cmp.Or(request.Schema, settings.schema, schema.PublicSchema),
-			types:            signature(arguments),
+			types:            types,
+			oql:              request.Oql && request.Command == nil,
 			enforceJoinOrder: request.EnforceJoinOrder || settings.enforceJoinOrder,
 		},
 		arguments: arguments, started: time.Now(),

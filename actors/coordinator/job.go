@@ -26,6 +26,8 @@ type job struct {
 	// profiled asks for profiles, which are those of the last execution.
 	profiled bool
 	profiles []*messages.OperatorProfile
+	// yielded counts the rows of the last execution.
+	yielded uint64
 }
 
 func (s *statement) newJob(plan instance) *job {
@@ -36,15 +38,24 @@ func (s *statement) runPlan(plan instance) error {
 	s.pages.restart(plan.heading)
 	s.routing = plan.point.routing
 	j := s.newJob(plan)
+	j.profiled = plan.traced
+	err := j.run()
+	if err == nil && plan.traced {
+		j.report()
+	}
+	return err
+}
+
+func (j *job) run() error {
 	switch {
-	case plan.Write != nil:
+	case j.plan.Write != nil:
 		return j.transact(j.write)
-	case s.request.DiscardRows:
+	case j.request.DiscardRows:
 		return j.transact(j.count)
-	case s.inTransaction || plan.forUpdate:
+	case j.inTransaction || j.plan.forUpdate:
 		return j.sendAfterwards()
 	default:
-		return j.transact(func(tx *transaction.Tx) error { return j.read(tx, s.pages.add) })
+		return j.transact(func(tx *transaction.Tx) error { return j.read(tx, j.pages.add) })
 	}
 }
 
@@ -201,7 +212,11 @@ func (j *job) execute(snapshot *messages.Snapshot, consume consumer) error {
 		service: j.service, plan: j.plan.Plan, env: &j.env, snapshot: snapshot, profiled: j.profiled, partitions: j.partitions,
 		within: j.within,
 	}
-	err := e.run(j.ctx, consume)
+	j.yielded = 0
+	err := e.run(j.ctx, func(ctx context.Context, batch *schema.Batch) error {
+		j.yielded += uint64(batch.Len)
+		return consume(ctx, batch)
+	})
 	j.scanned, j.profiles = j.scanned+e.scanned, e.profiles
 	return err
 }

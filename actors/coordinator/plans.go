@@ -21,6 +21,7 @@ type source struct {
 	// types is the signature of the arguments.
 	types            string
 	enforceJoinOrder bool
+	oql              bool
 	// unhide is a table whose hidden columns the text may name.
 	unhide schema.TableID
 }
@@ -50,6 +51,9 @@ func (c *planCache) find(text source, catalog *schema.Catalog) (instance, bool) 
 	if found, ok := c.byText.Get(text); ok && found.suits(catalog) {
 		return found, true
 	}
+	if text.oql {
+		return instance{}, false
+	}
 	normalized, err := sql.Normalize(text.text)
 	if err != nil || normalized.Key == "" {
 		return instance{}, false
@@ -70,8 +74,10 @@ func (c *planCache) add(text source, key string, made instance) {
 		return
 	}
 	c.byText.Add(text, made)
-	text.text = key
-	c.byShape.Add(text, made.prepared)
+	if !text.oql { // Its literals are not lifted out, so it has no shape but its text.
+		text.text = key
+		c.byShape.Add(text, made.prepared)
+	}
 }
 
 func typesOf(values []schema.Value) []schema.Type {

@@ -28,6 +28,7 @@ type prepared struct {
 	heading   []byte
 	forUpdate bool
 	truncate  bool
+	traced    bool
 	// picks holds, for each stage, the affinity values of each partition that it picks.
 	picks [][][]expr.Expr
 	point pointPlan

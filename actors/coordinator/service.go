@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"context"
+	"log/slog"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -42,6 +43,7 @@ type Definer interface {
 // Config is what a Service needs.
 type Config struct {
 	System       *actor.ActorSystem
+	Logger       *slog.Logger
 	Placement    Placement
 	Definer      Definer
 	Fragments    *fragment.Node
@@ -54,6 +56,8 @@ type Config struct {
 	WriteBytes int64
 	// CursorIdle is how long a client may leave a result unread. Zero means schema.MaxCursorIdle.
 	CursorIdle time.Duration
+	// TraceOQL runs every OQL query as if it began with <trace>.
+	TraceOQL bool
 }
 
 // Service runs the statements of one node's clients. It is safe for concurrent use.

@@ -44,6 +44,7 @@ type statement struct {
 	scanned  uint64
 	affected uint64
 	routing  []uint32
+	trace    *messages.Trace
 }
 
 func newStatement(call *call) *statement {
@@ -105,7 +106,7 @@ func (s *statement) run(last *messages.Page) (err error) {
 	if err := s.pages.awaitDemand(s.ctx); err != nil {
 		return err
 	}
-	last.RowsAffected, last.RoutingParameters = s.affected, s.routing
+	last.RowsAffected, last.RoutingParameters, last.Trace = s.affected, s.routing, s.trace
 	return s.pages.complete(last)
 }
 

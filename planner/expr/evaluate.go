@@ -13,8 +13,6 @@ type Env struct {
 	Parameters []schema.Value
 	// Now is the time that CURRENT_TIMESTAMP and its kin give, the same on every node.
 	Now time.Time
-	// Invoke calls a method that the user registered, on the first of args. It may be nil.
-	Invoke func(name string, args []schema.Value) (schema.Value, error)
 	// Functions are those that the user has registered on this node.
 	Functions schema.Functions
 }

@@ -8,14 +8,9 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// The calls of methods that are found by name when they run.
-const (
-	// OpProperty is (x, name, onObjects): x's attribute, or else what the built-in method of that name gives.
-	// Unless onObjects is true, an object that lacks the attribute is not asked for the method.
-	OpProperty Op = "PROPERTY OF"
-	// OpInvoke is (name, receiver, argument...): a method that the user registered on the nodes.
-	OpInvoke Op = "INVOKE METHOD"
-)
+// OpProperty is (x, name, onObjects): x's attribute, or else what the built-in method of that name gives.
+// Unless onObjects is true, an object that lacks the attribute is not asked for the method.
+const OpProperty Op = "PROPERTY OF"
 
 const methodPrefix = "METHOD "
 
@@ -91,7 +86,6 @@ func (o overloads) compute(in *invocation) (schema.Value, error) {
 func methodOperators() definitions {
 	all := definitions{
 		OpProperty: {signature: takes(anything, text, Condition).gives(schema.JSON), total: true, compute: property},
-		OpInvoke:   {signature: takes(text, anything).orMore().gives(schema.JSON), stability: perStatement, compute: invoke},
 	}
 	for name, o := range methods {
 		all[Op(methodPrefix+name)] = &definition{
@@ -146,15 +140,4 @@ func property(in *invocation) (schema.Value, error) {
 		return result, err
 	}
 	return schema.Document(result), err
-}
-
-func invoke(in *invocation) (schema.Value, error) {
-	switch {
-	case in.args[1].Class() == schema.ClassNull:
-		return schema.Value{}, nil
-	case in.env == nil || in.env.Invoke == nil:
-		return schema.Value{}, schema.Errorf(schema.CodeUnknownFunction, "the method %s cannot be called here", in.text(0))
-	}
-	result, err := in.env.Invoke(in.text(0), in.args[1:])
-	return defined(schema.Document(result)), err
 }

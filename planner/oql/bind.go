@@ -17,8 +17,8 @@ type Context struct {
 	// Schema is searched for a region that is no cache; empty means PUBLIC.
 	Schema    string
 	Arguments []schema.Value
-	// Methods names those that the user registered.
-	Methods []string
+	// Functions are the user's own. Each is also a method of its first argument.
+	Functions schema.Functions
 }
 
 // Query is a bound query.

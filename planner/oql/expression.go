@@ -135,7 +135,7 @@ func (b *binder) function(node *syntax.Node) value {
 	case name == "SET":
 		return b.set(b.values(node.Args))
 	case !known:
-		return b.implicitMethod(node)
+		return b.bareCall(node)
 	case len(node.Args) != arity:
 		return b.fail(schema.CodeUnknownFunction, "%s takes %d argument(s), not %d", name, arity, len(node.Args))
 	case name == "ELEMENT":

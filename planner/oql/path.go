@@ -1,6 +1,7 @@
 package oql
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/troupe-db/troupe/planner/expr"
@@ -92,8 +93,8 @@ func (b *binder) method(receiver value, name string, args []value) value {
 	known, isField := receiver.field(attribute)
 	isBuiltIn := slices.Contains(expr.MethodNames(), name)
 	switch builtIn := expr.Method(name, operands...); {
-	case slices.Contains(b.Methods, name):
-		return orUndefined(b.call(expr.OpInvoke, slices.Insert(operands, 0, text(name))...))
+	case b.Functions[schema.Fold(name)] != nil:
+		return b.registered(name, slices.Insert(args, 0, receiver))
 	case len(args) == 0 && isField:
 		return known
 	case builtIn != nil && name == "getTime" && receiver.isDynamic(): // It may be an object with a time.
@@ -106,12 +107,26 @@ func (b *binder) method(receiver value, name string, args []value) value {
 		return b.attribute(receiver, attribute)
 	default:
 		return b.fail(schema.CodeUnknownFunction, "the method %s is neither built in nor registered%s",
-			name, schema.Suggest(name, append(expr.MethodNames(), b.Methods...)))
+			name, schema.Suggest(name, slices.AppendSeq(expr.MethodNames(), maps.Keys(b.Functions))))
 	}
 }
 
-// implicitMethod binds a call without a receiver, which is then the block's only iterator.
-func (b *binder) implicitMethod(node *syntax.Node) value {
+// registered calls a user's function. Its nil is NULL, unless the cause may be an absent first argument.
+func (b *binder) registered(name string, args []value) value {
+	operands, absent := make([]expr.Expr, len(args)), meansNull
+	for i, arg := range args {
+		if operands[i] = arg.Expr; i == 0 && arg.absent != neverAbsent {
+			absent = meansUndefined
+		}
+	}
+	return value{Expr: b.check(expr.Registered(b.Functions[schema.Fold(name)], operands...)), absent: absent}
+}
+
+// bareCall binds a call without a receiver: of a user's function, or of a method of the block's only iterator.
+func (b *binder) bareCall(node *syntax.Node) value {
+	if function := b.Functions[schema.Fold(node.Name)]; function != nil && len(function.Parameters) == len(node.Args) {
+		return b.registered(node.Name, b.values(node.Args))
+	}
 	if b.scope == nil || len(b.scope.iterators) != 1 {
 		return b.fail(schema.CodeUnknownFunction, "there is no function %s; to call a method, name its object", node.Name)
 	}

@@ -58,11 +58,20 @@ func (r *rewriter) filterBySubqueries(input logical.Node, conditions []expr.Expr
 }
 
 // removeLateral treats the right side as a subquery that yields rows.
+// The lists of a row's own need no join: they are unnested where the row lies.
 func (r *rewriter) removeLateral(join *logical.Join) logical.Node {
+	if lists, ok := join.Right.(*logical.Unnest); ok && join.Kind == logical.InnerJoin && isOneRow(lists.Input) {
+		return r.filterBySubqueries(&logical.Unnest{Input: join.Left, Lists: lists.Lists, Columns: lists.Columns}, join.Conditions())
+	}
 	nested, plain := split(join.Conditions(), hasSubquery)
 	outer := r.newOuter(join.Left)
 	outer.attach(logical.NewJoin(join.Kind, nil, r.filterBySubqueries(join.Right, nested), plain), nil)
 	return outer.node
+}
+
+func isOneRow(node logical.Node) bool {
+	values, ok := node.(*logical.Values)
+	return ok && len(values.Rows) == 1 && len(values.Columns) == 0
 }
 
 // removeFromJoin attaches each subquery of an outer join's condition to the one

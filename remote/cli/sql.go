@@ -25,7 +25,8 @@ func newSQLCommand() *cobra.Command {
 			"Only result sets go to standard output.",
 		Example: `  troupe sql -e "SELECT name FROM Customer WHERE id = 7"
   troupe sql -f world.sql --addr 127.0.0.1:7410
-  troupe sql --format csv < report.sql > report.csv`,
+  troupe sql --format csv < report.sql > report.csv
+  troupe sql --oql -e "SELECT d.name FROM /users u, u.dependents d"`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fmt.Errorf("unexpected argument %q: give statements with -e, or a file with -f", args[0])
@@ -38,6 +39,7 @@ func newSQLCommand() *cobra.Command {
 	command.Flags().StringP("file", "f", "", "run the statements in `FILE`")
 	command.MarkFlagsMutuallyExclusive("execute", "file")
 	formatName := command.Flags().String("format", "table", "table, csv or json")
+	oql := command.Flags().Bool("oql", false, "read the statements as OQL, Geode's Object Query Language")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		format, err := render.Named(*formatName)
 		if err != nil {
@@ -48,7 +50,7 @@ func newSQLCommand() *cobra.Command {
 			return err
 		}
 		defer input.Close()
-		runner := &scriptRunner{format: format, out: bufio.NewWriter(command.OutOrStdout()), notes: io.Discard}
+		runner := &scriptRunner{format: format, out: bufio.NewWriter(command.OutOrStdout()), notes: io.Discard, oql: *oql, traces: command.ErrOrStderr()}
 		if name == "" && !command.Flags().Changed("execute") && isTerminal(command.InOrStdin()) {
 			runner.notes = command.ErrOrStderr()
 		}
@@ -88,6 +90,9 @@ type scriptRunner struct {
 	out    *bufio.Writer
 	// notes takes what only someone at a keyboard wants to know.
 	notes io.Writer
+	oql   bool
+	// traces takes what queries with <trace> report.
+	traces io.Writer
 }
 
 func (r *scriptRunner) run(ctx context.Context, address string, script *script) error {
@@ -117,7 +122,11 @@ func (r *scriptRunner) run(ctx context.Context, address string, script *script) 
 }
 
 func (r *scriptRunner) execute(ctx context.Context, session *client.Session, statement string) error {
-	rows, err := session.Query(ctx, statement)
+	query := session.Query
+	if r.oql {
+		query = session.OQL
+	}
+	rows, err := query(ctx, statement)
 	if err != nil {
 		return err
 	}
@@ -139,7 +148,11 @@ func (r *scriptRunner) execute(ctx context.Context, session *client.Session, sta
 		writer.Row(rows.Row())
 	}
 	writer.End(rows.Err() == nil)
-	return cmp.Or(r.out.Flush(), rows.Err())
+	err = cmp.Or(r.out.Flush(), rows.Err())
+	if trace := rows.Trace(); trace != nil {
+		fmt.Fprintln(r.traces, "Trace:", trace)
+	}
+	return err
 }
 
 // canWrite reports whether the output has not failed so far.

@@ -59,6 +59,7 @@ its partitions to the other nodes and stops; a second signal stops it at once.`,
 	flags.IntVar(&config.Backups, "backups", node.DefaultBackups, "`N` backups of each partition in a new cluster")
 	flags.Var((*size)(&config.Memory), "memory", "refuse to grow the data past this size, such as 512MiB (default 3/4 of the machine's)")
 	flags.Var((*size)(&config.QueryMemory), "query-memory", "a query spills to disk past this size (default 1/16 of the machine's)")
+	flags.BoolVar(&config.TraceOQL, "trace-oql", false, "log the time, rows and indexes of every OQL query")
 	flags.DurationVar(&config.QueryTimeout, "query-timeout", 0, "stop statements that run longer than this `DURATION`, such as 30s")
 	flags.DurationVar(&config.FailureTimeout, "failure-timeout", placement.DefaultFailureTimeout, "a node silent for this `DURATION` counts as dead; the same on all nodes")
 	flags.TextVar(&level, "log-level", slog.LevelInfo, "least `LEVEL` to log: debug, info, warn or error")

@@ -29,6 +29,9 @@ type Rows struct {
 	heading  []byte
 	routing  []uint32
 	affected int64
+	trace    *messages.Trace
+	// ofObjects is set for OQL, in which a string is the same whether or not it came out of a document.
+	ofObjects bool
 
 	batch schema.Batch
 	// next is the first row of batch not yet given out.
@@ -80,11 +83,25 @@ func (r *Rows) Scan(targets ...any) error {
 		return schema.Errorf(ErrTypeMismatch, "the row has %d columns, but Scan got %d targets", len(r.batch.Columns), len(targets))
 	}
 	for i, target := range targets {
-		if err := mapping.Scan(r.batch.Columns[i].Value(r.next-1), target); err != nil {
+		if err := mapping.Scan(r.plain(r.batch.Columns[i].Value(r.next-1)), target); err != nil {
 			return r.inColumn(i, err)
 		}
 	}
 	return nil
+}
+
+func (r *Rows) plain(value schema.Value) schema.Value {
+	if r.ofObjects {
+		return value.Unwrap()
+	}
+	return value
+}
+
+func (r *Rows) names() (names []string) {
+	for _, column := range r.Columns() {
+		names = append(names, column.Name)
+	}
+	return names
 }
 
 func (r *Rows) inColumn(i int, err error) error {
@@ -109,6 +126,9 @@ func (r *Rows) Row() schema.Row {
 		return nil
 	}
 	r.row = r.batch.Row(r.next-1, r.row)
+	for i := 0; r.ofObjects && i < len(r.row); i++ {
+		r.row[i] = r.plain(r.row[i])
+	}
 	return r.row
 }
 
@@ -152,7 +172,7 @@ func (r *Rows) accept(page *messages.Page) {
 	if r.heading == nil {
 		r.heading = page.Heading
 	}
-	r.routing, r.affected = page.RoutingParameters, int64(page.RowsAffected)
+	r.routing, r.affected, r.trace = page.RoutingParameters, int64(page.RowsAffected), page.Trace
 	if page.Last {
 		r.end(nil)
 	} else {

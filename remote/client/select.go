@@ -20,12 +20,7 @@ func Select[T any](ctx context.Context, from Querier, text string, args ...any) 
 		return nil, err
 	}
 	defer rows.Close()
-	columns := rows.Columns()
-	names := make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = column.Name
-	}
-	reader, err := mapping.NewRowReader(reflect.TypeFor[T](), names)
+	reader, err := mapping.NewRowReader(reflect.TypeFor[T](), rows.names())
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func onlyReads(request *messages.QueryRequest) bool {
 	if command := request.Command; command != nil {
 		return command.Action != messages.TableCommand_CLEAR && command.Action != messages.TableCommand_DESTROY
 	}
-	return beginsAsQuery.MatchString(request.Text) && !mentionsWrite.MatchString(request.Text)
+	return request.Oql || beginsAsQuery.MatchString(request.Text) && !mentionsWrite.MatchString(request.Text)
 }
 
 // linkFor picks the node that has a point query's partition, if the statement is known to be one.

@@ -54,6 +54,8 @@ type Config struct {
 	QueryTimeout time.Duration
 	// CursorTimeout is how long a client may leave a result unread, by default five minutes.
 	CursorTimeout time.Duration
+	// TraceOQL runs every OQL query that this node receives as if it began with <trace>.
+	TraceOQL bool
 	// FailureTimeout is the silence after which a node counts as dead, by default 3.5 seconds.
 	// All the nodes of a cluster need the same.
 	FailureTimeout time.Duration

@@ -57,7 +57,7 @@ func Open(config Config) (*Node, error) {
 	cast, err := actors.Open(actors.Config{
 		System: system, Logger: config.Logger, Network: server, Dir: config.DataDir, Now: config.Now,
 		DataMemory: data, WorkMemory: work, QueryMemory: query, Functions: functions.Computed,
-		QueryTimeout: config.QueryTimeout, CursorTimeout: config.CursorTimeout,
+		QueryTimeout: config.QueryTimeout, CursorTimeout: config.CursorTimeout, TraceOQL: config.TraceOQL,
 		Cluster: placement.Settings{
 			Seeds: config.Join, Expect: config.Expect,
 			Partitions: config.Partitions, Backups: config.Backups, FailureTimeout: config.FailureTimeout,

@@ -37,7 +37,7 @@ func (b *builder) scan(n *logical.Scan, conditions []expr.Expr, filtered logical
 	columns := w.columns.Select(n.Columns)
 	return newStep(step{
 		operator: &messages.Operator{Kind: &messages.Operator_Scan_{Scan: table.encode(table.path, columns)}},
-		columns:  columns, rows: rows, spread: place, sorted: table.path.sorted, table: table,
+		columns:  columns, rows: rows, spread: place, sorted: table.path.sorted, table: table, index: table.path.index,
 		describe: func() string { return "Scan " + describeScan(table, table.path) },
 	})
 }

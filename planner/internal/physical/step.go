@@ -6,6 +6,7 @@ import (
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/logical"
+	"github.com/troupe-db/troupe/schema"
 )
 
 // step is an operator, with what planning and explaining need to know of it.
@@ -23,6 +24,8 @@ type step struct {
 	sorted bool
 	// table is set for a scan, which a join may turn into lookups.
 	table *tableScan
+	// index is the one that a scan or a lookup reads, if any.
+	index *schema.Index
 	// items is set for a Project.
 	items []logical.Item
 	// source is set for a Receive.

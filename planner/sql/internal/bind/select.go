@@ -39,8 +39,11 @@ type block struct {
 }
 
 func (b *binder) selectBlock(node *ast.SelectStmt, outer *scope) (_ relation, err error) {
-	if carrier, args := dialect.Carried(node.Fields.Fields[0].Expr); carrier == dialect.Lists || carrier == dialect.DistinctLists {
+	switch carrier, args := dialect.Carried(node.Fields.Fields[0].Expr); carrier {
+	case dialect.Lists, dialect.DistinctLists:
 		return b.lists(args, carrier == dialect.DistinctLists, outer)
+	case dialect.Elements:
+		return b.elements(args, outer)
 	}
 	input := relation{node: logical.OneRow()}
 	if node.Kind == ast.SelectStmtKindValues {

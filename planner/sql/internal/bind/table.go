@@ -3,6 +3,7 @@ package bind
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
@@ -238,6 +239,17 @@ func (b *binder) lists(args []ast.ExprNode, distinct bool, outer *scope) (relati
 		return relationOf(&logical.Aggregate{Input: unnest, Keys: unnest.Columns}), nil
 	}
 	return relationOf(unnest), nil
+}
+
+// elements binds UNNEST(list, ...), whose columns are documents.
+func (b *binder) elements(args []ast.ExprNode, outer *scope) (relation, error) {
+	lists, err := b.expressions(args, &scope{outer: outer, rules: rules{clause: "UNNEST"}})
+	unnest, document := &logical.Unnest{Input: logical.OneRow(), Lists: lists}, schema.TypeOf(schema.JSON)
+	for i := 0; err == nil && i < len(lists); i++ {
+		lists[i], err = expr.Cast(lists[i], document)
+		unnest.Columns = append(unnest.Columns, b.columns.New("C"+strconv.Itoa(i+1), document))
+	}
+	return relationOf(unnest), err
 }
 
 // relationOf names a node's values after its columns.

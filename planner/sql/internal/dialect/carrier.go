@@ -21,6 +21,7 @@ const (
 	Cross         Carrier = "cross"         // (), as a join's condition.
 	Lists         Carrier = "lists"         // (name, type, list, ...), all that a derived table selects: TABLE(...).
 	DistinctLists Carrier = "distinct lists"
+	Elements      Carrier = "elements" // (list, ...), all that a lateral derived table selects: UNNEST(...).
 
 	star   Carrier = "star"   // (), as in COUNT(*).
 	filter Carrier = "filter" // (call, condition)

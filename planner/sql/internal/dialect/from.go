@@ -64,9 +64,12 @@ func (a *adapter) table() {
 	case a.Sees("LATERAL", "("):
 		a.need("LATERAL")
 		a.parenthesized(a.query)
-		if first := a.Peek(); !a.tableAlias() {
-			a.emitName(a.invent(lex.QuotedName, "", first))
-		}
+		a.requiredAlias()
+	case a.Accept("UNNEST", "("), a.Accept("LATERAL", "UNNEST", "("):
+		a.emit("LATERAL (SELECT")
+		a.carry(Elements, func() { a.nest(func() { a.list(a.expression) }) })
+		a.need(")")
+		a.requiredAlias()
 	case a.queryAhead(0):
 		a.parenthesized(a.query)
 		a.tableAlias()
@@ -106,6 +109,13 @@ func (a *adapter) tableAlias() bool {
 		a.Expect(")")
 	}
 	return true
+}
+
+// requiredAlias invents an alias if there is none, since MySQL wants one.
+func (a *adapter) requiredAlias() {
+	if first := a.Peek(); !a.tableAlias() {
+		a.emitName(a.invent(lex.QuotedName, "", first))
+	}
 }
 
 // lists copies TABLE(id INT = ?, ...) as a derived table.

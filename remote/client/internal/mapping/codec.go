@@ -17,15 +17,17 @@ type codec struct {
 	typ schema.Type
 	// nullable types have a value that means NULL: their zero.
 	nullable bool
+	// dynamic types can hold any value, UNDEFINED too.
+	dynamic bool
 	// encode may return a value that shares from's memory. depth counts enclosing documents.
 	encode func(from reflect.Value, depth int) (schema.Value, error)
 	// decode is never given NULL, and shares nothing with the value.
 	decode func(value schema.Value, into reflect.Value) error
 }
 
-// set decodes any value; NULL gives the type's zero.
+// set decodes any value; NULL gives the type's zero, and so does UNDEFINED where it has no place.
 func (c *codec) set(value schema.Value, into reflect.Value) error {
-	if value.IsNull() {
+	if value.IsNull() || value.IsUndefined() && !c.dynamic {
 		into.SetZero()
 		return nil
 	}

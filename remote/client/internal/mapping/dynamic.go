@@ -30,6 +30,8 @@ func fromGo(value any, depth int) (schema.Value, error) {
 		return schema.StringValue(v), nil
 	case decimal.Decimal:
 		return fromDecimal(v)
+	case Undefined:
+		return schema.Undefined(), nil
 	case schema.Value:
 		return v, nil
 	}
@@ -52,7 +54,7 @@ func fromGo(value any, depth int) (schema.Value, error) {
 }
 
 // ToGo translates a value to the Go type that suits it: bool, int64, float32, float64,
-// decimal.Decimal, string, []byte, time.Time, uuid.UUID, []any, map[string]any or nil.
+// decimal.Decimal, string, []byte, time.Time, uuid.UUID, []any, map[string]any, Undefined or nil.
 func ToGo(value schema.Value) any {
 	value = value.Unwrap()
 	switch kind := value.Kind(); {
@@ -74,6 +76,8 @@ func ToGo(value schema.Value) any {
 		return []byte(value.Text())
 	case kind == schema.UUID:
 		return uuid.UUID(value.Bytes())
+	case value.IsUndefined():
+		return Undefined{}
 	case value.IsList():
 		list := []any{}
 		for element := range value.Elements() {
@@ -94,7 +98,7 @@ func ToGo(value schema.Value) any {
 // dynamicCodec serves the types that can hold any value: any, and schema.Value.
 func dynamicCodec(t reflect.Type) codec {
 	return codec{
-		typ: schema.TypeOf(schema.JSON), nullable: true,
+		typ: schema.TypeOf(schema.JSON), nullable: true, dynamic: true,
 		encode: func(from reflect.Value, depth int) (schema.Value, error) {
 			value, err := fromGo(from.Interface(), depth)
 			if value.IsNull() {
@@ -133,8 +137,8 @@ func Scan(value schema.Value, target any) error {
 }
 
 func (c *codec) scan(value schema.Value, into reflect.Value) error {
-	if value.IsNull() && !c.nullable {
-		return schema.Errorf(schema.CodeNotNull, "cannot scan NULL into %s; use a pointer or sql.Null", into.Type())
+	if (value.IsNull() || value.IsUndefined()) && !c.nullable {
+		return schema.Errorf(schema.CodeNotNull, "cannot scan %s into %s; use a pointer or sql.Null", value, into.Type())
 	}
 	return c.set(value, into)
 }
