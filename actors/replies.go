@@ -33,6 +33,8 @@ func refusal(refused request, cause error) proto.Message {
 		return &messages.KeyReply{Id: id, Error: err}
 	case *messages.TxRead:
 		return &messages.TxReadReply{Id: id, Error: err}
+	case *messages.WatchRequest:
+		return &messages.WatchReply{Id: id, Error: err}
 	case *messages.OpenCacheRequest:
 		return &messages.OpenCacheReply{Id: id, Error: err}
 	case *messages.CatalogRequest:

@@ -42,6 +42,8 @@ func (s *Session) Receive(message proto.Message) {
 	switch request := message.(type) {
 	case *messages.KeyRequest:
 		s.toPartition(request, request.Relay)
+	case *messages.WatchRequest:
+		s.toPartition(request, true)
 	case *messages.TxRead:
 		s.toPartition(request, true)
 	case *messages.TxRequest:

@@ -234,7 +234,9 @@ type KeyRequest struct {
 	// Set by a client that cannot reach the primary itself.
 	Relay bool `protobuf:"varint,11,opt,name=relay,proto3" json:"relay,omitempty"`
 	// The highest version that any reply has shown this client. It keeps the client's writes in order when clocks disagree.
-	Seen          uint64 `protobuf:"varint,12,opt,name=seen,proto3" json:"seen,omitempty"`
+	Seen uint64 `protobuf:"varint,12,opt,name=seen,proto3" json:"seen,omitempty"`
+	// How many nanoseconds the rows written live: 0 for the table's time. The table must allow expiry.
+	Ttl           int64 `protobuf:"varint,13,opt,name=ttl,proto3" json:"ttl,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -349,6 +351,13 @@ func (x *KeyRequest) GetRelay() bool {
 func (x *KeyRequest) GetSeen() uint64 {
 	if x != nil {
 		return x.Seen
+	}
+	return 0
+}
+
+func (x *KeyRequest) GetTtl() int64 {
+	if x != nil {
+		return x.Ttl
 	}
 	return 0
 }
@@ -1042,7 +1051,9 @@ type Page struct {
 	// so that the client can send the next one straight to that partition's node. Only a hint.
 	RoutingParameters []uint32 `protobuf:"varint,7,rep,packed,name=routing_parameters,json=routingParameters,proto3" json:"routing_parameters,omitempty"`
 	// On the last page of a traced query.
-	Trace         *Trace `protobuf:"bytes,12,opt,name=trace,proto3" json:"trace,omitempty"`
+	Trace *Trace `protobuf:"bytes,12,opt,name=trace,proto3" json:"trace,omitempty"`
+	// On the first page of a TableCommand: the version that it reads.
+	Snapshot      uint64 `protobuf:"varint,15,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1131,6 +1142,13 @@ func (x *Page) GetTrace() *Trace {
 		return x.Trace
 	}
 	return nil
+}
+
+func (x *Page) GetSnapshot() uint64 {
+	if x != nil {
+		return x.Snapshot
+	}
+	return 0
 }
 
 // Trace is what a query did.
@@ -1340,7 +1358,9 @@ type OpenCacheRequest struct {
 	// If set, wanted is empty and the reply is this table's current definition.
 	Table uint32 `protobuf:"varint,4,opt,name=table,proto3" json:"table,omitempty"`
 	// If set, wanted is empty and the reply is the cache or table of this name, as it is.
-	Name          string `protobuf:"bytes,5,opt,name=name,proto3" json:"name,omitempty"`
+	Name string `protobuf:"bytes,5,opt,name=name,proto3" json:"name,omitempty"`
+	// With table: it first gets a column of deadlines, unless it has one.
+	AllowExpiry   bool `protobuf:"varint,6,opt,name=allow_expiry,json=allowExpiry,proto3" json:"allow_expiry,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1408,6 +1428,13 @@ func (x *OpenCacheRequest) GetName() string {
 		return x.Name
 	}
 	return ""
+}
+
+func (x *OpenCacheRequest) GetAllowExpiry() bool {
+	if x != nil {
+		return x.AllowExpiry
+	}
+	return false
 }
 
 type OpenCacheReply struct {
@@ -1695,7 +1722,7 @@ var File_troupe_client_proto protoreflect.FileDescriptor
 
 const file_troupe_client_proto_rawDesc = "" +
 	"\n" +
-	"\x13troupe/client.proto\x12\x06troupe\x1a\x18troupe/cluster_map.proto\x1a\x13troupe/values.proto\"\xf1\x03\n" +
+	"\x13troupe/client.proto\x12\x06troupe\x1a\x18troupe/cluster_map.proto\x1a\x13troupe/values.proto\"\x83\x04\n" +
 	"\n" +
 	"KeyRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12:\n" +
@@ -1710,7 +1737,8 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\rsettled_below\x18\n" +
 	" \x01(\x04R\fsettledBelow\x12\x14\n" +
 	"\x05relay\x18\v \x01(\bR\x05relay\x12\x12\n" +
-	"\x04seen\x18\f \x01(\x04R\x04seen\"\x8a\x01\n" +
+	"\x04seen\x18\f \x01(\x04R\x04seen\x12\x10\n" +
+	"\x03ttl\x18\r \x01(\x03R\x03ttl\"\x8a\x01\n" +
 	"\tOperation\x12\a\n" +
 	"\x03GET\x10\x00\x12\f\n" +
 	"\bCONTAINS\x10\x01\x12\a\n" +
@@ -1791,7 +1819,7 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\fResultColumn\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\x04type\x18\x02 \x01(\v2\f.troupe.TypeR\x04type\x12\x19\n" +
-	"\bnot_null\x18\x03 \x01(\bR\anotNull\"\xf8\x01\n" +
+	"\bnot_null\x18\x03 \x01(\bR\anotNull\"\x94\x02\n" +
 	"\x04Page\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12#\n" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x18\n" +
@@ -1800,7 +1828,8 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\x04last\x18\x05 \x01(\bR\x04last\x12#\n" +
 	"\rrows_affected\x18\x06 \x01(\x04R\frowsAffected\x12-\n" +
 	"\x12routing_parameters\x18\a \x03(\rR\x11routingParameters\x12#\n" +
-	"\x05trace\x18\f \x01(\v2\r.troupe.TraceR\x05trace\"\xaf\x01\n" +
+	"\x05trace\x18\f \x01(\v2\r.troupe.TraceR\x05trace\x12\x1a\n" +
+	"\bsnapshot\x18\x0f \x01(\x04R\bsnapshot\"\xaf\x01\n" +
 	"\x05Trace\x12 \n" +
 	"\vnanoseconds\x18\x01 \x01(\x04R\vnanoseconds\x12\x12\n" +
 	"\x04rows\x18\x02 \x01(\x04R\x04rows\x124\n" +
@@ -1813,14 +1842,15 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\vCancelQuery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\"(\n" +
 	"\fCloseSession\x12\x18\n" +
-	"\asession\x18\x01 \x01(\x04R\asession\"\x83\x01\n" +
+	"\asession\x18\x01 \x01(\x04R\asession\"\xa6\x01\n" +
 	"\x10OpenCacheRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x16\n" +
 	"\x06wanted\x18\x02 \x01(\fR\x06wanted\x12\x1d\n" +
 	"\n" +
 	"must_exist\x18\x03 \x01(\bR\tmustExist\x12\x14\n" +
 	"\x05table\x18\x04 \x01(\rR\x05table\x12\x12\n" +
-	"\x04name\x18\x05 \x01(\tR\x04name\"[\n" +
+	"\x04name\x18\x05 \x01(\tR\x04name\x12!\n" +
+	"\fallow_expiry\x18\x06 \x01(\bR\vallowExpiry\"[\n" +
 	"\x0eOpenCacheReply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12#\n" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x14\n" +

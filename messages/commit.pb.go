@@ -34,6 +34,8 @@ const (
 	Change_CLAIM Change_Kind = 4
 	// Undoes a claim, if the row named still owns the value.
 	Change_RELEASE Change_Kind = 5
+	// Only in a log: a DELETE that makes room in a bounded table.
+	Change_EVICT Change_Kind = 6
 )
 
 // Enum value maps for Change_Kind.
@@ -45,6 +47,7 @@ var (
 		3: "TRUNCATE",
 		4: "CLAIM",
 		5: "RELEASE",
+		6: "EVICT",
 	}
 	Change_Kind_value = map[string]int32{
 		"PUT":      0,
@@ -53,6 +56,7 @@ var (
 		"TRUNCATE": 3,
 		"CLAIM":    4,
 		"RELEASE":  5,
+		"EVICT":    6,
 	}
 )
 
@@ -1941,13 +1945,13 @@ const file_troupe_commit_proto_rawDesc = "" +
 	"\x10former_primaries\x18\b \x03(\v2%.troupe.Snapshot.FormerPrimariesEntryR\x0fformerPrimaries\x1aB\n" +
 	"\x14FormerPrimariesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xed\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf8\x01\n" +
 	"\x06Change\x12'\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x13.troupe.Change.KindR\x04kind\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\rR\x05table\x12#\n" +
 	"\rtable_version\x18\x03 \x01(\x04R\ftableVersion\x12\x12\n" +
 	"\x04rows\x18\x04 \x01(\fR\x04rows\x12\x1c\n" +
-	"\tpartition\x18\x05 \x01(\rR\tpartition\"M\n" +
+	"\tpartition\x18\x05 \x01(\rR\tpartition\"X\n" +
 	"\x04Kind\x12\a\n" +
 	"\x03PUT\x10\x00\x12\n" +
 	"\n" +
@@ -1956,7 +1960,8 @@ const file_troupe_commit_proto_rawDesc = "" +
 	"\x06DELETE\x10\x02\x12\f\n" +
 	"\bTRUNCATE\x10\x03\x12\t\n" +
 	"\x05CLAIM\x10\x04\x12\v\n" +
-	"\aRELEASE\x10\x05\"f\n" +
+	"\aRELEASE\x10\x05\x12\t\n" +
+	"\x05EVICT\x10\x06\"f\n" +
 	"\x03Pin\x125\n" +
 	"\vtransaction\x18\x01 \x01(\v2\x13.troupe.TransactionR\vtransaction\x12\x12\n" +
 	"\x04call\x18\x02 \x01(\x04R\x04call\x12\x14\n" +

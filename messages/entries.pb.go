@@ -27,7 +27,7 @@ type Record struct {
 	// An encoded schema.Edit.
 	Schema []byte `protobuf:"bytes,1,opt,name=schema,proto3" json:"schema,omitempty"`
 	// Row images that take effect at version. Each is a table id and a Change.Kind as varints, then
-	// a whole packed row for PUT, a packed key for DELETE, and nothing for TRUNCATE.
+	// a whole packed row for PUT, a packed key for DELETE and EVICT, and nothing for TRUNCATE.
 	Images   []byte    `protobuf:"bytes,2,opt,name=images,proto3" json:"images,omitempty"`
 	Version  uint64    `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
 	Receipt  *Receipt  `protobuf:"bytes,4,opt,name=receipt,proto3" json:"receipt,omitempty"`
@@ -41,6 +41,7 @@ type Record struct {
 	Ids       *IdCounter     `protobuf:"bytes,9,opt,name=ids,proto3" json:"ids,omitempty"`
 	// In an export: the records that rebuild all but the rows.
 	Parts         []*Record `protobuf:"bytes,10,rep,name=parts,proto3" json:"parts,omitempty"`
+	Feed          *Feed     `protobuf:"bytes,11,opt,name=feed,proto3" json:"feed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -141,6 +142,13 @@ func (x *Record) GetIds() *IdCounter {
 func (x *Record) GetParts() []*Record {
 	if x != nil {
 		return x.Parts
+	}
+	return nil
+}
+
+func (x *Record) GetFeed() *Feed {
+	if x != nil {
+		return x.Feed
 	}
 	return nil
 }
@@ -285,11 +293,82 @@ func (x *IdCounter) GetLast() uint64 {
 	return 0
 }
 
+// Feed is the events that a table keeps for its watchers.
+type Feed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Table uint32                 `protobuf:"varint,1,opt,name=table,proto3" json:"table,omitempty"`
+	// 0 closes the feed.
+	Id uint64 `protobuf:"fixed64,2,opt,name=id,proto3" json:"id,omitempty"`
+	// The number of the first event.
+	First         uint64   `protobuf:"varint,3,opt,name=first,proto3" json:"first,omitempty"`
+	Events        []*Event `protobuf:"bytes,4,rep,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Feed) Reset() {
+	*x = Feed{}
+	mi := &file_troupe_entries_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Feed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Feed) ProtoMessage() {}
+
+func (x *Feed) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_entries_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Feed.ProtoReflect.Descriptor instead.
+func (*Feed) Descriptor() ([]byte, []int) {
+	return file_troupe_entries_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Feed) GetTable() uint32 {
+	if x != nil {
+		return x.Table
+	}
+	return 0
+}
+
+func (x *Feed) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Feed) GetFirst() uint64 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *Feed) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
 var File_troupe_entries_proto protoreflect.FileDescriptor
 
 const file_troupe_entries_proto_rawDesc = "" +
 	"\n" +
-	"\x14troupe/entries.proto\x12\x06troupe\x1a\x13troupe/commit.proto\"\xf8\x02\n" +
+	"\x14troupe/entries.proto\x12\x06troupe\x1a\x13troupe/commit.proto\x1a\x12troupe/watch.proto\"\x9a\x03\n" +
 	"\x06Record\x12\x16\n" +
 	"\x06schema\x18\x01 \x01(\fR\x06schema\x12\x16\n" +
 	"\x06images\x18\x02 \x01(\fR\x06images\x12\x18\n" +
@@ -301,7 +380,8 @@ const file_troupe_entries_proto_rawDesc = "" +
 	"\tforgotten\x18\b \x03(\v2\x13.troupe.TransactionR\tforgotten\x12#\n" +
 	"\x03ids\x18\t \x01(\v2\x11.troupe.IdCounterR\x03ids\x12$\n" +
 	"\x05parts\x18\n" +
-	" \x03(\v2\x0e.troupe.RecordR\x05parts\"\xd3\x01\n" +
+	" \x03(\v2\x0e.troupe.RecordR\x05parts\x12 \n" +
+	"\x04feed\x18\v \x01(\v2\f.troupe.FeedR\x04feed\"\xd3\x01\n" +
 	"\bPrepared\x125\n" +
 	"\vtransaction\x18\x01 \x01(\v2\x13.troupe.TransactionR\vtransaction\x12\x18\n" +
 	"\adecider\x18\x02 \x01(\rR\adecider\x12\x1a\n" +
@@ -311,7 +391,12 @@ const file_troupe_entries_proto_rawDesc = "" +
 	"\x0escanned_tables\x18\x06 \x03(\rR\rscannedTables\"5\n" +
 	"\tIdCounter\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\rR\x05table\x12\x12\n" +
-	"\x04last\x18\x02 \x01(\x04R\x04lastB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
+	"\x04last\x18\x02 \x01(\x04R\x04last\"i\n" +
+	"\x04Feed\x12\x14\n" +
+	"\x05table\x18\x01 \x01(\rR\x05table\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\x06R\x02id\x12\x14\n" +
+	"\x05first\x18\x03 \x01(\x04R\x05first\x12%\n" +
+	"\x06events\x18\x04 \x03(\v2\r.troupe.EventR\x06eventsB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
 	file_troupe_entries_proto_rawDescOnce sync.Once
@@ -325,27 +410,31 @@ func file_troupe_entries_proto_rawDescGZIP() []byte {
 	return file_troupe_entries_proto_rawDescData
 }
 
-var file_troupe_entries_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_troupe_entries_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_troupe_entries_proto_goTypes = []any{
 	(*Record)(nil),      // 0: troupe.Record
 	(*Prepared)(nil),    // 1: troupe.Prepared
 	(*IdCounter)(nil),   // 2: troupe.IdCounter
-	(*Receipt)(nil),     // 3: troupe.Receipt
-	(*Transaction)(nil), // 4: troupe.Transaction
+	(*Feed)(nil),        // 3: troupe.Feed
+	(*Receipt)(nil),     // 4: troupe.Receipt
+	(*Transaction)(nil), // 5: troupe.Transaction
+	(*Event)(nil),       // 6: troupe.Event
 }
 var file_troupe_entries_proto_depIdxs = []int32{
-	3, // 0: troupe.Record.receipt:type_name -> troupe.Receipt
+	4, // 0: troupe.Record.receipt:type_name -> troupe.Receipt
 	1, // 1: troupe.Record.prepared:type_name -> troupe.Prepared
-	4, // 2: troupe.Record.ended:type_name -> troupe.Transaction
-	4, // 3: troupe.Record.forgotten:type_name -> troupe.Transaction
+	5, // 2: troupe.Record.ended:type_name -> troupe.Transaction
+	5, // 3: troupe.Record.forgotten:type_name -> troupe.Transaction
 	2, // 4: troupe.Record.ids:type_name -> troupe.IdCounter
 	0, // 5: troupe.Record.parts:type_name -> troupe.Record
-	4, // 6: troupe.Prepared.transaction:type_name -> troupe.Transaction
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	3, // 6: troupe.Record.feed:type_name -> troupe.Feed
+	5, // 7: troupe.Prepared.transaction:type_name -> troupe.Transaction
+	6, // 8: troupe.Feed.events:type_name -> troupe.Event
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_troupe_entries_proto_init() }
@@ -354,13 +443,14 @@ func file_troupe_entries_proto_init() {
 		return
 	}
 	file_troupe_commit_proto_init()
+	file_troupe_watch_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_entries_proto_rawDesc), len(file_troupe_entries_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

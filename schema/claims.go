@@ -3,12 +3,14 @@ package schema
 import "fmt"
 
 // A claims table keeps one unique index unique across partitions. It is hidden, and has a row for
-// each value in use, partitioned by that value. These are the positions of its two columns.
+// each value in use, partitioned by that value. These are the positions of its columns.
 const (
 	// ClaimValue holds the ordered key of the index's columns.
 	ClaimValue = iota
 	// ClaimOwner holds the key of the row that has the value.
 	ClaimOwner
+	// ClaimDeadline holds that row's deadline, if its table allows expiry.
+	ClaimDeadline
 )
 
 // HasClaims reports whether a write to the table may have to change a claims table too.
@@ -37,6 +39,9 @@ func (c *Catalog) provideClaims(edited []*Table) error {
 					return err
 				}
 			}
+			if err := c.expireClaims(table, index); err != nil {
+				return err
+			}
 		}
 	}
 	for id, table := range c.tables {
@@ -45,6 +50,17 @@ func (c *Catalog) provideClaims(edited []*Table) error {
 		}
 	}
 	return nil
+}
+
+// expireClaims lets an index's claims have the deadlines of their rows, so that each partition can expire its own.
+func (c *Catalog) expireClaims(owner *Table, index *Index) error {
+	if owner.Expiry == 0 || index.Claims == 0 || c.tables[index.Claims].Expiry != 0 {
+		return nil
+	}
+	claims := c.tables[index.Claims].Clone()
+	claims.AllowExpiry()
+	c.remove(claims.ID)
+	return c.addTable(claims, true)
 }
 
 // IndexClaimedIn finds the index that a claims table serves, or returns nil.

@@ -62,6 +62,7 @@ const (
 	CodeProtocol         Code = "protocol_error/08P01"
 	CodeClosed           Code = "closed/08003"
 	CodeUnknownCursor    Code = "unknown_cursor/34000"
+	CodeWatchBehind      Code = "watch_behind/72000"
 	CodeCanceled         Code = "canceled/57014"
 	CodeTimeout          Code = "timeout/HYT00"
 	CodeLimit            Code = "limit_exceeded/54000"

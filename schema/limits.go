@@ -67,6 +67,18 @@ const (
 	ChangeChunkBytes = 1 << 20
 )
 
+// The bounds of continuous queries.
+const (
+	// WatchWindow is how long a partition keeps a watched table's events. A watcher further behind gets CodeWatchBehind.
+	WatchWindow = 5 * time.Minute
+	// WatchWindowBytes bounds the events that one partition keeps of one table.
+	WatchWindowBytes = 8 << 20
+	// MaxWatches bounds the watches that wait at one partition.
+	MaxWatches = 4096
+	// MaxWatchConditionBytes bounds the text of a watch's condition, which partitions compile between requests.
+	MaxWatchConditionBytes = 16 << 10
+)
+
 // BatchRows is the size at which producers cut batches: large enough to hide the
 // cost of a call, small enough that a few columns stay in the processor's cache.
 const BatchRows = 4096

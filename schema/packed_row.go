@@ -71,6 +71,28 @@ func (t *Table) Unpack(src []byte, row Row, named []bool) (rest []byte, err erro
 	return d.rest, t.CheckKey(row)
 }
 
+// UnpackOlder is Unpack for rows that a partition has packed, perhaps for an earlier definition.
+func (t *Table) UnpackOlder(src []byte, row Row) (rest []byte, err error) {
+	if rest, err = t.Unpack(src, row, nil); CodeOf(err) == CodeSchemaChanged {
+		return t.Unpack(t.WithoutDropped(src), row, nil)
+	}
+	return rest, err
+}
+
+// WithoutDropped repacks rows that were packed for an earlier definition, leaving out the columns that are gone.
+func (t *Table) WithoutDropped(rows []byte) (kept []byte) {
+	for len(rows) > 0 {
+		id, value, rest, _ := ReadField(rows) // the rows are our own
+		switch rows = rest; {
+		case id == 0:
+			kept = EndRow(kept)
+		case t.Position(id) >= 0:
+			kept = AppendField(kept, id, value)
+		}
+	}
+	return kept
+}
+
 // ErrEntryTooLarge refuses an entry past MaxEntryBytes.
 func ErrEntryTooLarge(size int) error {
 	return Errorf(CodeLimit, "an entry of %d bytes exceeds the limit of %d MiB", size, MaxEntryBytes>>20)

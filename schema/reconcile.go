@@ -58,8 +58,8 @@ func (t *Table) Match(wanted *Table, column *Column) *Column {
 	switch {
 	case column.Name == KeyName && len(t.Key) == 1:
 		return t.Column(t.Key[0])
-	case column.Name == ValueName && len(t.Columns) == len(t.Key)+1:
-		return find(t.Columns, func(c Column) bool { return !t.IsKey(c.ID) })
+	case column.Name == ValueName && t.ValueColumns() == 1:
+		return find(t.Columns, func(c Column) bool { return !t.IsKey(c.ID) && c.ID != t.Expiry })
 	default:
 		return find(t.Columns, func(c Column) bool {
 			return c.Field != "" && c.Field == column.Field && t.IsKey(c.ID) == wanted.IsKey(column.ID) && wanted.ColumnNamed(c.Name) == nil
@@ -73,6 +73,7 @@ func (t *Table) extendedFor(wanted *Table) (*Table, error) {
 		column := &wanted.Columns[i]
 		match := t.Match(wanted, column)
 		switch {
+		case column.ID == wanted.Expiry: // A time to live applies only to a new cache.
 		case wanted.IsKey(column.ID) && (match == nil || !t.IsKey(match.ID)):
 			return nil, Errorf(CodeTypeMismatch, "%s is not part of the key, which is %s", column.describe(), t.names(t.Key))
 		case match == nil && (column.Name == ValueName || t.ColumnNamed(ValueName) != nil):

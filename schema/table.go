@@ -3,6 +3,7 @@ package schema
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // Identifiers count from 1 and are never reused, so a stale one names nothing rather than something else.
@@ -103,6 +104,13 @@ type Table struct {
 	Owner TableID `json:"owner,omitempty"`
 	// IDFloor lies below every id that the table will generate. A restore sets it.
 	IDFloor int64 `json:"idFloor,omitempty"`
+
+	// TTL is how long a row lives unless its put says otherwise; 0 for ever.
+	TTL time.Duration `json:"ttl,omitempty"`
+	// Expiry is the hidden column of deadlines; 0 while no row can expire. Prepare adds it for a TTL.
+	Expiry ColumnID `json:"expiry,omitempty"`
+	// MaxEntries is the number of rows past which the least recently used are evicted; 0 for no bound.
+	MaxEntries int `json:"maxEntries,omitempty"`
 
 	LastColumnID ColumnID `json:"lastColumnId"`
 	LastIndexID  IndexID  `json:"lastIndexId,omitempty"`

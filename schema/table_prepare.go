@@ -14,7 +14,7 @@ func (t *Table) Prepare() (err error) {
 	if len(t.Affinity) == 0 {
 		t.Affinity = slices.Clone(t.Key)
 	}
-	for _, step := range []func() error{t.prepareColumns, t.prepareKey, t.checkIndexes} {
+	for _, step := range []func() error{t.prepareLifetime, t.prepareColumns, t.prepareKey, t.checkIndexes} {
 		if err := step(); err != nil {
 			return Within(err, "table %s", t.Name)
 		}

@@ -41,8 +41,25 @@ func (s *Service) open(ctx context.Context, request *messages.OpenCacheRequest) 
 			return nil, err
 		}
 	}
+	if request.AllowExpiry {
+		if err := s.allowExpiry(ctx, id); err != nil {
+			return nil, err
+		}
+	}
 	if table := s.config.Placement.Catalog().Table(id); table != nil {
 		return table, nil
 	}
 	return nil, schema.Errorf(schema.CodeUnknownTable, "the cache has been destroyed")
+}
+
+func (s *Service) allowExpiry(ctx context.Context, id schema.TableID) error {
+	plan := func(catalog *schema.Catalog) (*schema.Edit, error) {
+		edit := &schema.Edit{Base: catalog.Version}
+		if table := catalog.Table(id); table != nil && table.Owner == 0 && table.Expiry == 0 {
+			edit.Tables = []*schema.Table{table.Clone()}
+			edit.Tables[0].AllowExpiry()
+		}
+		return edit, nil
+	}
+	return s.revise(plan, func(edit *schema.Edit) error { return s.Apply(ctx, edit) })
 }

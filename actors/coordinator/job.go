@@ -174,6 +174,7 @@ func (j *job) read(tx *transaction.Tx, consume consumer) (err error) {
 		if snapshot.Rehearsal {
 			return j.execute(snapshot, discard)
 		}
+		j.pages.snapshot = snapshot.At
 		return j.execute(snapshot, consume)
 	})
 }

@@ -24,6 +24,8 @@ type pager struct {
 	// beforeWaiting is called whenever the client, and not the cluster, is about to be waited for.
 	beforeWaiting func()
 	heading       []byte
+	// snapshot is the version that the statement reads.
+	snapshot uint64
 	// started says that the client has had a page, so that the statement cannot start again.
 	started bool
 
@@ -117,7 +119,7 @@ func (p *pager) complete(page *messages.Page) error {
 		return schema.Errorf(schema.CodeLimit, "a row of a result may take at most %d bytes", schema.MaxResultRowBytes)
 	}
 	if !p.started {
-		p.started, page.Heading = true, p.heading
+		p.started, page.Heading, page.Snapshot = true, p.heading, p.snapshot
 	}
 	if p.page != nil && p.page.Len > 0 {
 		page.Batch, p.size = fragment.Pack(p.page), 0

@@ -36,8 +36,8 @@ func Bind(text string, context Context) (Statement, error) {
 
 // bindSource binds a source in which literals of the given types have become further parameters.
 func bindSource(source *lex.Source, context Context, literals []schema.Type) (Statement, error) {
-	if given := len(context.Parameters); given != source.Parameters {
-		return nil, schema.Errorf(schema.CodeParameterCount, "the number of arguments is %d, but the statement takes %d", given, source.Parameters)
+	if err := checkParameters(source, context.Parameters); err != nil {
+		return nil, err
 	}
 	r := &reader{
 		Cursor: source.Cursor(), source: source,
@@ -51,6 +51,13 @@ func bindSource(source *lex.Source, context Context, literals []schema.Type) (St
 		return nil, err
 	}
 	return statement, nil
+}
+
+func checkParameters(source *lex.Source, parameters []schema.Type) error {
+	if given := len(parameters); given != source.Parameters {
+		return schema.Errorf(schema.CodeParameterCount, "the number of arguments is %d, but the statement takes %d", given, source.Parameters)
+	}
+	return nil
 }
 
 // reader reads one statement. What it returns is void once its cursor has failed.
@@ -105,6 +112,18 @@ func (r *reader) planned() Statement {
 
 // Default binds the value that a column gets when a new row names none: NULL unless it has a DEFAULT.
 func Default(column *schema.Column) (expr.Expr, error) { return bind.Default(column) }
+
+// Condition binds a condition on one stored row, hidden columns included. The id of each column in it is its position.
+func Condition(table *schema.Table, text string, parameters []schema.Type) (expr.Expr, error) {
+	source, err := lex.Scan(text)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkParameters(source, parameters); err != nil {
+		return nil, err
+	}
+	return bind.Filter(source, table, parameters)
+}
 
 // Checks binds the conditions of table.Checks, in their order. The id of each column in them is its position.
 func Checks(table *schema.Table) ([]expr.Expr, error) {

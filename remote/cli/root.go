@@ -41,6 +41,7 @@ func NewCommand(functions ...function.Function) *cobra.Command {
 		newStartCommand(functions),
 		newSQLCommand(),
 		newStatusCommand(),
+		newWatchCommand(),
 		newBackupCommand(),
 		newRestoreCommand(),
 		newDrainCommand(),

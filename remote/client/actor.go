@@ -66,14 +66,16 @@ type Page struct {
 	// Last is set on the final page, which may have no rows. Err comes only with it.
 	Last bool
 	Err  error
-
-	wanted chan<- struct{}
+	demand
 }
 
+// demand is how an actor asks for the page after the one that it has.
+type demand chan struct{}
+
 // More asks for the next page. None is sent before, so a slow actor's mailbox does not fill up.
-func (p *Page) More() {
+func (d demand) More() {
 	select {
-	case p.wanted <- struct{}{}:
+	case d <- struct{}{}:
 	default:
 	}
 }
@@ -99,8 +101,8 @@ func (g *Grid) QueryTo(ctx context.Context, receiver *actor.PID, text string, ar
 
 func (g *Grid) sendPages(ctx context.Context, rows *Rows, send func(*Page)) {
 	for {
-		wanted := make(chan struct{}, 1)
-		page := &Page{Columns: rows.Columns(), wanted: wanted}
+		wanted := make(demand, 1)
+		page := &Page{Columns: rows.Columns(), demand: wanted}
 		for (len(page.Rows) == 0 || rows.next < rows.batch.Len) && rows.Next() {
 			page.Rows = append(page.Rows, rows.Values())
 		}

@@ -141,7 +141,7 @@ func (c *Cache[K, V]) runBatches(
 			var request messages.KeyRequest
 			for _, rows := range list {
 				address(&request, op.binding.Table, kind, partition, rows)
-				reply, err := c.via.runKeys(ctx, c.table, &request)
+				reply, err := c.writer().runKeys(ctx, c.table, &request)
 				if err != nil {
 					return err
 				}

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
@@ -14,6 +15,8 @@ type Cache[K comparable, V any] struct {
 	table *tableHandle
 	via   runner
 	spare *sync.Pool // of *operation[K, V]
+	// ttl is as in a KeyRequest.
+	ttl time.Duration
 }
 
 // Entry is a key with its value.
@@ -82,7 +85,7 @@ func (c *Cache[K, V]) Partition(key K) (int, error) {
 
 // Size counts the entries, in one snapshot.
 func (c *Cache[K, V]) Size(ctx context.Context) (size int64, err error) {
-	rows, _, err := c.command(ctx, &messages.QueryRequest{Command: &messages.TableCommand{Action: messages.TableCommand_SIZE}})
+	rows, _, err := c.table.command(ctx, c.via, &messages.QueryRequest{Command: &messages.TableCommand{Action: messages.TableCommand_SIZE}})
 	err = Row{rows, err}.Scan(&size)
 	return size, err
 }
@@ -98,7 +101,7 @@ func (c *Cache[K, V]) Destroy(ctx context.Context) error {
 }
 
 func (c *Cache[K, V]) change(ctx context.Context, action messages.TableCommand_Action) error {
-	rows, _, err := c.command(ctx, &messages.QueryRequest{Command: &messages.TableCommand{Action: action}})
+	rows, _, err := c.table.command(ctx, c.via, &messages.QueryRequest{Command: &messages.TableCommand{Action: action}})
 	_, err = finish(rows, err)
 	return err
 }

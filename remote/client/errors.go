@@ -31,6 +31,7 @@ const (
 	ErrTimeout         = schema.CodeTimeout
 	ErrLimit           = schema.CodeLimit
 	ErrOutOfMemory     = schema.CodeOutOfMemory
+	ErrWatchBehind     = schema.CodeWatchBehind
 	ErrClosed          = schema.CodeClosed
 )
 

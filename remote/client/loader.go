@@ -16,7 +16,7 @@ type Loader[K comparable, V any] struct {
 // Load starts a Loader, which must be closed. The context bounds all its work.
 func (c *Cache[K, V]) Load(ctx context.Context) *Loader[K, V] {
 	op := c.begin()
-	return &Loader[K, V]{newBatcher(ctx, c.via, c.table, op.binding.Table, messages.KeyRequest_PUT), op}
+	return &Loader[K, V]{newBatcher(ctx, c.writer(), c.table, op.binding.Table, messages.KeyRequest_PUT), op}
 }
 
 // Add queues an entry, and waits when the cluster is behind. It refuses a bad entry and goes

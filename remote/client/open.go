@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/remote/client/internal/mapping"
@@ -19,6 +20,8 @@ type cacheOptions struct {
 	replicated bool
 	backups    int
 	mustExist  bool
+	ttl        time.Duration
+	maxEntries int
 }
 
 // Replicated keeps a whole copy of the cache on every node, which suits small tables that many join.
@@ -46,6 +49,7 @@ func OpenCache[K comparable, V any](ctx context.Context, grid *Grid, name string
 		return nil, schema.Within(err, "cache %s", name)
 	}
 	shape.Table.Replicated, shape.Table.Backups = o.replicated, o.backups
+	shape.Table.TTL, shape.Table.MaxEntries = o.ttl, o.maxEntries
 	table, err := grid.openTable(ctx, &messages.OpenCacheRequest{Wanted: shape.Table.Encode(), MustExist: o.mustExist})
 	if err != nil {
 		return nil, err
@@ -113,6 +117,6 @@ func (t *tableHandle) catchUp(ctx context.Context, request *messages.KeyRequest)
 		return err
 	}
 	request.TableVersion = binding.Table.Version
-	request.Rows, request.Expected = binding.WithoutDropped(request.Rows), binding.WithoutDropped(request.Expected)
+	request.Rows, request.Expected = binding.Table.WithoutDropped(request.Rows), binding.Table.WithoutDropped(request.Expected)
 	return nil
 }

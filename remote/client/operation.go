@@ -67,10 +67,7 @@ func address(request *messages.KeyRequest, table *schema.Table, kind messages.Ke
 // unpack reads the first of a reply's rows into op.row, by the latest binding, which is at least as new as the reply.
 func (op *operation[K, V]) unpack(table *tableHandle, rows []byte) (rest []byte, err error) {
 	op.bind(table.binding.Load())
-	if rest, err = op.binding.Table.Unpack(rows, op.row, nil); schema.CodeOf(err) == schema.CodeSchemaChanged {
-		return op.binding.Table.Unpack(op.binding.WithoutDropped(rows), op.row, nil)
-	}
-	return rest, err
+	return op.binding.Table.UnpackOlder(rows, op.row)
 }
 
 func (op *operation[K, V]) readValue() (V, error) {
@@ -106,7 +103,7 @@ func (c *Cache[K, V]) one(ctx context.Context, kind messages.KeyRequest_Operatio
 	}
 	address(&op.request, op.binding.Table, kind, partition, op.packed)
 	op.request.Expected = expectedRow
-	reply, err := c.via.runKeys(ctx, c.table, &op.request)
+	reply, err := c.writer().runKeys(ctx, c.table, &op.request)
 	if err != nil {
 		return result, err
 	}

@@ -32,6 +32,8 @@ type Rows struct {
 	trace    *messages.Trace
 	// ofObjects is set for OQL, in which a string is the same whether or not it came out of a document.
 	ofObjects bool
+	// snapshot is the version that a TableCommand reads.
+	snapshot uint64
 
 	batch schema.Batch
 	// next is the first row of batch not yet given out.
@@ -170,7 +172,7 @@ func (r *Rows) accept(page *messages.Page) {
 		return
 	}
 	if r.heading == nil {
-		r.heading = page.Heading
+		r.heading, r.snapshot = page.Heading, page.Snapshot
 	}
 	r.routing, r.affected, r.trace = page.RoutingParameters, int64(page.RowsAffected), page.Trace
 	if page.Last {

@@ -101,13 +101,21 @@ type entryQuery struct {
 	plan     *string
 }
 
-func (c *Cache[K, V]) startEntries(ctx context.Context, action messages.TableCommand_Action, options []ScanOption) (*Rows, *entryRow, error) {
+func newEntryQuery(action messages.TableCommand_Action, options []ScanOption) (*entryQuery, error) {
 	query := &entryQuery{TableCommand: &messages.TableCommand{Action: action}}
 	query.request = &messages.QueryRequest{Command: query.TableCommand}
 	for _, option := range options {
 		if err := option.adjustScan(query); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
+	}
+	return query, nil
+}
+
+func (c *Cache[K, V]) startEntries(ctx context.Context, action messages.TableCommand_Action, options []ScanOption) (*Rows, *entryRow, error) {
+	query, err := newEntryQuery(action, options)
+	if err != nil {
+		return nil, nil, err
 	}
 	if err := query.narrow(c.table.binding.Load().Table); err != nil {
 		return nil, nil, err
@@ -115,7 +123,7 @@ func (c *Cache[K, V]) startEntries(ctx context.Context, action messages.TableCom
 	if err := c.explain(ctx, query); err != nil {
 		return nil, nil, err
 	}
-	rows, binding, err := c.command(ctx, query.request)
+	rows, binding, err := c.table.command(ctx, c.via, query.request)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -148,7 +156,7 @@ func (c *Cache[K, V]) explain(ctx context.Context, query *entryQuery) error {
 		return nil
 	}
 	query.Explain = true
-	rows, _, err := c.command(ctx, query.request)
+	rows, _, err := c.table.command(ctx, c.via, query.request)
 	if query.Explain = false; err != nil {
 		return err
 	}
@@ -194,18 +202,18 @@ func (r *entryRow) readKey(key any) error {
 }
 
 // command starts a request that has a TableCommand, and returns the binding that its rows follow.
-func (c *Cache[K, V]) command(ctx context.Context, request *messages.QueryRequest) (*Rows, *mapping.Binding, error) {
-	binding := c.table.binding.Load()
+func (t *tableHandle) command(ctx context.Context, via runner, request *messages.QueryRequest) (*Rows, *mapping.Binding, error) {
+	binding := t.binding.Load()
 	for retry := (retrier{}); ; {
 		request.Command.Table, request.Command.TableVersion = uint32(binding.Table.ID), binding.Table.Version
-		rows, err := c.via.start(ctx, request)
+		rows, err := via.start(ctx, request)
 		if !isStale(err) {
 			return rows, binding, err
 		}
-		if err = retry.wait(ctx, c.table.grid, err); err != nil {
+		if err = retry.wait(ctx, t.grid, err); err != nil {
 			return nil, nil, err
 		}
-		if binding, err = c.table.refresh(ctx, binding.Table.Version); err != nil {
+		if binding, err = t.refresh(ctx, binding.Table.Version); err != nil {
 			return nil, nil, err
 		}
 	}

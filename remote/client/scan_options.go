@@ -20,10 +20,13 @@ type scanOption func(query *entryQuery) error
 
 func (o scanOption) adjustScan(query *entryQuery) error { return o(query) }
 
+// Condition is an option of both scans and watches.
+type Condition struct{ scanOption }
+
 // Where keeps the entries for which a SQL condition holds. It runs in the
 // partitions, takes ? parameters, and sees every stored field, tagged or not.
-func Where(condition string, args ...any) ScanOption {
-	return scanOption(func(query *entryQuery) error {
+func Where(condition string, args ...any) Condition {
+	return Condition{func(query *entryQuery) error {
 		if query.Where != "" {
 			return schema.Errorf(schema.CodeBadArgument, "a scan takes one Where; join conditions with AND")
 		}
@@ -32,7 +35,7 @@ func Where(condition string, args ...any) ScanOption {
 		}
 		query.Where = condition
 		return addArguments(query.request, args)
-	})
+	}}
 }
 
 // Filter keeps the entries for which a function.OfEntry, registered on the nodes, is true. It runs in the partitions.

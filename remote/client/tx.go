@@ -149,7 +149,7 @@ func sleep(ctx context.Context, duration time.Duration) error {
 
 // In returns the cache as a transaction sees it.
 func (c *Cache[K, V]) In(tx *Tx) *Cache[K, V] {
-	return &Cache[K, V]{table: c.table, via: tx, spare: c.spare}
+	return &Cache[K, V]{table: c.table, via: tx, spare: c.spare, ttl: c.ttl}
 }
 
 // Commit ends the transaction and applies its writes. If the error is

@@ -54,7 +54,7 @@ func laneOf(file string) lane {
 // The vocabularies of the handshake, of clients and of peers.
 var (
 	handshakeWords = wordsOf("transport.proto")
-	clientWords    = wordsOf("client.proto", "cluster_map.proto", "admin.proto", "TxRequest", "TxReply", "TxRead", "TxReadReply")
+	clientWords    = wordsOf("client.proto", "cluster_map.proto", "admin.proto", "watch.proto", "TxRequest", "TxReply", "TxRead", "TxReadReply")
 	peerWords      = wordsOf().add((*actor.DeadLetterResponse)(nil).ProtoReflect().Type(), generalLane)
 )
 

@@ -1,7 +1,6 @@
 package entries
 
 import (
-	"github.com/troupe-db/troupe/actors/internal/store"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -22,7 +21,7 @@ func (m *Machine) runAtomically(def *schema.Table, run func(*Reader, *Changes) e
 		return err
 	}
 	images, err := m.imagesAlone(func(w *workspace) error {
-		reader, changes := &Reader{View: store.View{Store: m.store, At: schema.Latest}, machine: m}, NewChanges(def, m.partitions)
+		reader, changes := &Reader{View: m.presentView(), machine: m}, NewChanges(def, m.partitions)
 		if len(m.prepared) > 0 {
 			reader.workspace = w // Only a prepared write can make a read of the latest rows stale.
 		}

@@ -11,8 +11,14 @@ import (
 // backfillRows is how many rows claim their values in one transaction.
 const backfillRows = 1024
 
-// Step does a fraction of a millisecond of index building, on any copy, and reports whether there is more.
+// Step does a fraction of a millisecond of sweeping and of index building, and reports whether there is more.
 func (m *Machine) Step() (more bool) {
+	sweeping := m.sweepSome()
+	return m.buildSome() || sweeping
+}
+
+// buildSome works on any copy.
+func (m *Machine) buildSome() (more bool) {
 	if m.isFull() || m.leadership != nil && slices.ContainsFunc(m.holders, (*workspace).holdsUpBuild) {
 		return false
 	}

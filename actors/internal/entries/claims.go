@@ -25,9 +25,12 @@ func (w *workspace) deriveClaims() []*messages.Change {
 			if exists {
 				after = t.uniqueValue(nil, index, t.present)
 			}
-			if !bytes.Equal(before, after) {
-				w.addClaim(&claims, messages.Change_RELEASE, index, before, e)
-				w.addClaim(&claims, messages.Change_CLAIM, index, after, e)
+			changed := !bytes.Equal(before, after)
+			if changed {
+				w.addClaim(&claims, messages.Change_RELEASE, index, before, t, t.before)
+			}
+			if changed || t.Deadline(t.before) != t.Deadline(t.present) {
+				w.addClaim(&claims, messages.Change_CLAIM, index, after, t, t.present)
 			}
 		}
 	}
@@ -40,20 +43,20 @@ func (w *workspace) claimsOfReads(id schema.IndexID) []*messages.Change {
 	for _, e := range w.reads.entries {
 		t := e.table
 		if index := t.Index(id); index != nil && index.Claims != 0 && w.read(e, e.draft, e.keyRow(), t.present) {
-			w.addClaim(&claims, messages.Change_CLAIM, index, t.uniqueValue(nil, index, t.present), e)
+			w.addClaim(&claims, messages.Change_CLAIM, index, t.uniqueValue(nil, index, t.present), t, t.present)
 		}
 	}
 	return claims.changes
 }
 
-func (w *workspace) addClaim(claims *changeList, kind messages.Change_Kind, index *schema.Index, value []byte, owner *entry) {
+func (w *workspace) addClaim(claims *changeList, kind messages.Change_Kind, index *schema.Index, value []byte, t *table, owner schema.Row) {
 	if value == nil {
 		return
 	}
-	key := owner.table.AppendRowKey(nil, owner.keyRow())
 	claims.add(w.machine.catalog.Table(index.Claims), kind, schema.Row{
-		schema.ClaimValue: schema.BytesValue(schema.Binary, value),
-		schema.ClaimOwner: schema.BytesValue(schema.Binary, key),
+		schema.ClaimValue:    schema.BytesValue(schema.Binary, value),
+		schema.ClaimOwner:    schema.BytesValue(schema.Binary, t.AppendRowKey(nil, owner)),
+		schema.ClaimDeadline: schema.IntValue(int64(t.Deadline(owner))),
 	})
 }
 
@@ -67,8 +70,9 @@ func (w *workspace) stageClaim(t *table, kind messages.Change_Kind) error {
 	switch {
 	case kind == messages.Change_RELEASE && owns:
 		return w.remove(t, t.incoming)
-	case kind == messages.Change_RELEASE || owns:
+	case kind == messages.Change_RELEASE || owns && t.Deadline(t.present) == t.Deadline(t.incoming):
 		return nil
+	case owns: // It gets its row's new deadline.
 	case found && w.at != 0 && t.rows.ChangedSince(t.incoming, w.at):
 		return t.errChanged()
 	case found:

@@ -135,6 +135,7 @@ func (m *Machine) logEnd(record *messages.Record) {
 	if w := m.workspaces[ownerOf(record.Ended)]; w != nil {
 		m.discard(w)
 	}
+	m.afterCommit()
 }
 
 // logAbort makes sure that no successor of this primary commits the transaction either.

@@ -1,5 +1,5 @@
 // Package entries is the state machine of one partition's rows: key operations, constraints,
-// snapshot reads, and the partition's part in transactions.
+// snapshot reads, expiry, eviction, the feeds that watchers read, and the partition's part in transactions.
 //
 // On the primary, every change becomes a record, which is logged and then applied by the same code
 // that applies it on backups and in recovery. Replies go through the Host, which holds them until

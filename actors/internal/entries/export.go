@@ -32,7 +32,7 @@ func (m *Machine) stateRecords() (records []*messages.Record) {
 	if m.catalog.Version > 0 {
 		records = append(records, &messages.Record{Schema: m.catalog.Encode()})
 	}
-	records = append(records, m.receipts.records()...)
+	records = slices.Concat(records, m.receipts.records(), m.feedRecords())
 	for _, id := range slices.Sorted(maps.Keys(m.lastIDs)) {
 		records = append(records, &messages.Record{Ids: &messages.IdCounter{Table: uint32(id), Last: m.lastIDs[id]}})
 	}

@@ -1,6 +1,8 @@
 package entries
 
 import (
+	"time"
+
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -24,9 +26,15 @@ func (m *Machine) runKeys(rows rowSet, request *messages.KeyRequest, reply *mess
 	if request.Operation < messages.KeyRequest_GET || request.Operation > messages.KeyRequest_INSERT {
 		return schema.Errorf(schema.CodeProtocol, "unknown key operation %d", request.Operation)
 	}
+	if request.Ttl != 0 && t.Expiry == 0 {
+		return schema.Errorf(schema.CodeSchemaChanged, "table %s does not allow expiry yet", t.Name)
+	}
 	for rest := request.Rows; len(rest) > 0; {
 		if rest, err = m.unpack(t, rest); err != nil {
 			return err
+		}
+		if t.Expiry != 0 && request.Writes() {
+			t.stamp(time.Duration(request.Ttl))
 		}
 		if err := t.operate(rows, request, reply); err != nil {
 			return err
@@ -57,6 +65,7 @@ func (t *table) operate(rows rowSet, request *messages.KeyRequest, reply *messag
 	if err != nil {
 		return err
 	}
+	t.noteUse(t.incoming)
 	if found && (operation == messages.KeyRequest_GET || operation == messages.KeyRequest_GET_AND_PUT) {
 		if reply.Rows, err = t.appendPresent(reply.Rows); err != nil {
 			return err

@@ -29,6 +29,7 @@ func (m *Machine) readLatest(request *messages.TxRead, reply *messages.TxReadRep
 	if m.recency == nil {
 		m.recency = newRecency(m.clock.Now())
 	}
+	until := schema.Never
 	for rest := request.Keys; len(rest) > 0; {
 		if rest, err = m.unpack(t, rest); err != nil {
 			return err
@@ -41,11 +42,15 @@ func (m *Machine) readLatest(request *messages.TxRead, reply *messages.TxReadRep
 			if reply.Rows, err = t.appendPresent(reply.Rows); err != nil {
 				return err
 			}
+			until = min(until, t.Deadline(t.present)-1)
+			t.noteUse(t.incoming)
+		} else if t.Expiry != 0 && t.stored(t.incoming, t.probe) {
+			reply.Since = max(reply.Since, uint64(t.Deadline(t.probe)))
 		}
 		reply.Fingerprints = append(reply.Fingerprints, t.fingerprint(found, t.present))
 		reply.Since = max(reply.Since, uint64(*m.recency.of(t, t.incoming)))
 	}
-	reply.Until = uint64(min(m.clock.Now(), m.host.Ceiling()))
+	reply.Until = uint64(min(until, m.clock.Now(), m.host.Ceiling()))
 	return nil
 }
 

@@ -63,6 +63,8 @@ type Machine struct {
 	// decisions are the commits decided here that some participant has yet to confirm.
 	decisions map[clock.Owner]*decision
 	lastIDs   map[schema.TableID]uint64
+	// These are the tables whose rows may expire, that evict, and that have a feed.
+	expiring, bounded, watched []*table
 
 	// importedAt is the version at which this copy's history begins.
 	importedAt schema.Version
@@ -86,6 +88,7 @@ type leadership struct {
 	resumedDeadline int
 	forgotten       []*messages.Transaction
 	recency         recency
+	polls           []*poll
 	schemaWork
 }
 
@@ -114,6 +117,9 @@ func (m *Machine) Lead() {
 		decided.waiting = slices.Clone(decided.participants)
 	}
 	m.restartUniqueBuilds()
+	for _, t := range m.bounded {
+		t.adoptImported()
+	}
 }
 
 // Follow makes the copy a backup, and turns away whoever is waiting.
@@ -121,10 +127,13 @@ func (m *Machine) Follow() {
 	if m.leadership == nil {
 		return
 	}
-	waiters := m.waiters
+	waiters, polls, moved := m.waiters, m.polls, schema.Errorf(schema.CodeMoved, "partition %d has moved", m.partition)
 	m.leadership = nil
 	for _, waiter := range waiters {
-		waiter.fail(schema.Errorf(schema.CodeMoved, "partition %d has moved", m.partition))
+		waiter.fail(moved)
+	}
+	for _, poll := range polls {
+		m.host.Reply(poll.sender, Refuse(poll.request, moved))
 	}
 }
 
@@ -135,6 +144,8 @@ func (m *Machine) Handle(sender any, message proto.Message) bool {
 		m.handleKeys(sender, message)
 	case *messages.TxRead:
 		m.handleTxRead(sender, message)
+	case *messages.WatchRequest:
+		m.handleWatch(sender, message)
 	case *messages.Step:
 		m.handleStep(sender, message)
 	case *messages.Renew:
@@ -164,6 +175,8 @@ func Refuse(request proto.Message, err error) proto.Message {
 		return &messages.KeyReply{Id: request.Id, Error: failure}
 	case *messages.TxRead:
 		return &messages.TxReadReply{Id: request.Id, Error: failure}
+	case *messages.WatchRequest:
+		return &messages.WatchReply{Id: request.Id, Error: failure}
 	case *messages.Step:
 		return &messages.StepReply{Call: request.Call, Error: failure}
 	case *messages.AwaitSchema:
@@ -179,6 +192,7 @@ func (m *Machine) Tick() {
 		m.store.Trim(m.clock.Horizon())
 	}
 	m.receipts.tick(m.ticks)
+	m.trimFeeds()
 	if m.leadership == nil {
 		return
 	}
@@ -187,5 +201,16 @@ func (m *Machine) Tick() {
 		m.ageWorkspaces()
 		m.spreadDecisions()
 		m.wake()
+		m.closeSilentFeeds()
+		m.evict()
+	}
+	m.answerPolls()
+}
+
+// afterCommit brings the bounded tables back within their bounds, and tells the watchers.
+func (m *Machine) afterCommit() {
+	m.evict()
+	if len(m.polls) > 0 {
+		m.answerPolls()
 	}
 }

@@ -74,6 +74,7 @@ func (m *Machine) commitAlone(images []byte, receipt *messages.Receipt) (version
 	record.Images, record.Version, record.Receipt = images, uint64(m.clock.Next()), receipt
 	m.log(record)
 	record.Images = nil
+	m.afterCommit()
 	return record.Version, nil
 }
 

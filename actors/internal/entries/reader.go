@@ -101,7 +101,7 @@ func (m *Machine) checkReadable(tables []schema.TableID, at schema.Version) erro
 
 func (m *Machine) readLatestOf(tables []schema.TableID, ready func(*Reader, error)) {
 	if m.checkReadable(tables, schema.Latest) == nil {
-		ready(&Reader{View: store.View{Store: m.store, At: schema.Latest}, machine: m}, nil)
+		ready(&Reader{View: m.presentView(), machine: m}, nil)
 		return
 	}
 	// What is prepared now may have been acknowledged, at a time that is not known here yet.

@@ -113,6 +113,9 @@ func (m *Machine) apply(record *messages.Record) error {
 	if len(record.Schema) > 0 {
 		return m.applySchema(record.Schema)
 	}
+	if record.Feed != nil {
+		return m.applyFeed(record.Feed)
+	}
 	if r := record.Receipt; r != nil {
 		m.receipts.add(r.Client, r.SettledBelow, receipt{sequence: r.Sequence, count: r.Count, rows: r.Rows})
 	}
@@ -161,13 +164,21 @@ func (m *Machine) applyImage(image image, version schema.Version) {
 	if m.leadership != nil {
 		m.recency.note(image, version)
 	}
-	switch rows := image.table.rows; image.kind {
-	case messages.Change_TRUNCATE:
-		rows.Clear(version)
-	case messages.Change_DELETE:
-		rows.Delete(image.row, version)
+	t := image.table
+	if t.feed != nil {
+		t.noteEvents(image, version)
+	}
+	switch {
+	case image.kind == messages.Change_TRUNCATE:
+		if t.rows.Clear(version); t.usage != nil {
+			t.usage = newUsage()
+		}
+	case image.kind == messages.Change_PUT && t.Deadline(image.row) > version:
+		t.rows.Put(image.row, version)
+		t.noteUse(image.row)
 	default:
-		rows.Put(image.row, version)
+		t.noteRemoval(image.row)
+		t.rows.Delete(image.row, version)
 	}
 }
 

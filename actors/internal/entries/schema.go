@@ -73,8 +73,9 @@ func (m *Machine) applySchema(encoded []byte) error {
 		delete(m.lastIDs, id)
 	}
 	for _, edited := range edit.Tables {
-		m.tables[edited.ID] = newTable(m.store.Define(catalog.Table(edited.ID)))
+		m.tables[edited.ID] = m.newTable(m.store.Define(catalog.Table(edited.ID)))
 	}
+	m.listTables()
 	return nil
 }
 

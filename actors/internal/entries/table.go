@@ -3,6 +3,7 @@ package entries
 import (
 	"slices"
 
+	"github.com/troupe-db/troupe/actors/internal/clock"
 	"github.com/troupe-db/troupe/actors/internal/store"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -12,9 +13,13 @@ type table struct {
 	*schema.Table
 	rows  *store.Table
 	rules rules
+	clock *clock.Clock
 	// localUnique are the unique indexes that this partition can check alone, and claimed are the rest.
 	localUnique, claimed []*schema.Index
 	hasUnique            bool
+	// conditions are those of its watchers.
+	conditions map[string]*condition
+	lasting
 
 	// Scratch rows, which may share memory with a request or with the store. Incoming is the row that a
 	// request or an image brings, and present is the one that it meets. Checks use probe and before.
@@ -24,11 +29,19 @@ type table struct {
 	replyBytes int
 }
 
-func newTable(rows *store.Table) *table {
+// lasting is what passes from one definition of a table to the next.
+type lasting struct {
+	sweep sweep
+	// usage is nil unless the table is bounded, and feed unless it is watched.
+	usage *usage
+	feed  *feed
+}
+
+func (m *Machine) newTable(rows *store.Table) *table {
 	def := rows.Definition()
 	row := func() schema.Row { return make(schema.Row, len(def.Columns)) }
 	t := &table{
-		Table: def, rows: rows, rules: rules{table: def},
+		Table: def, rows: rows, rules: rules{table: def}, clock: m.clock,
 		incoming: row(), present: row(), probe: row(), before: row(), named: make([]bool, len(def.Columns)),
 	}
 	for i := range def.Indexes {
@@ -39,7 +52,29 @@ func newTable(rows *store.Table) *table {
 		}
 	}
 	t.hasUnique = len(t.claimed)+len(t.localUnique) > 0
+	if previous := m.tables[def.ID]; previous != nil {
+		t.lasting = previous.lasting
+	} else if def.MaxEntries > 0 {
+		t.usage = newUsage()
+	}
 	return t
+}
+
+// listTables finds the tables that need more than their writes applied.
+func (m *Machine) listTables() {
+	m.expiring, m.bounded, m.watched = nil, nil, nil
+	for _, def := range m.catalog.Tables() {
+		t := m.tables[def.ID]
+		if t.Expiry != 0 {
+			m.expiring = append(m.expiring, t)
+		}
+		if t.usage != nil {
+			m.bounded = append(m.bounded, t)
+		}
+		if t.feed != nil {
+			m.watched = append(m.watched, t)
+		}
+	}
 }
 
 // tableAt finds the definition that a request was made for, waiting if the request is ahead of the partition.
@@ -69,8 +104,10 @@ func (m *Machine) errSchemaBehind() error {
 	return &blocked{overdue: schema.Errorf(schema.CodeSchemaChanged, "partition %d has no such definition of the table", m.partition)}
 }
 
-// latest reads the committed row that has a key.
-func (t *table) latest(key, into schema.Row) bool {
+// latest reads the committed row that has a key, unless it has expired.
+func (t *table) latest(key, into schema.Row) bool { return t.stored(key, into) && !t.hasExpired(into) }
+
+func (t *table) stored(key, into schema.Row) bool {
 	slot, found := t.rows.Find(key)
 	if found {
 		t.rows.Read(slot, into)

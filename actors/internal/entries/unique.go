@@ -71,6 +71,8 @@ func (w *workspace) checkStored(t *table, index *schema.Index, row schema.Row) (
 		}
 		if holder := m.preparedWriterOf(t, key); holder != nil {
 			err = m.yield(w, holder)
+		} else if t.hasExpired(t.probe) {
+			return true
 		} else {
 			err = store.ErrDuplicate(t.Table, index, row)
 		}

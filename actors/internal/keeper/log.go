@@ -97,6 +97,8 @@ func retract(reply proto.Message, doubt error) proto.Message {
 		return &messages.KeyReply{Id: r.Id, Error: messages.FromError(doubt)}
 	case *messages.StepReply:
 		return &messages.StepReply{Call: r.Call, Error: messages.FromError(doubt)}
+	case *messages.WatchReply:
+		return &messages.WatchReply{Id: r.Id, Error: messages.FromError(doubt)}
 	case *messages.TxReadReply:
 		unread := &schema.Error{Code: schema.CodeUnavailable, Message: schema.AsError(doubt).Message}
 		return &messages.TxReadReply{Id: r.Id, Error: messages.FromError(unread)}

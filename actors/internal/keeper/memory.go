@@ -17,7 +17,7 @@ func (k *Keeper) Bytes() int {
 
 func (k *Keeper) measure() {
 	rows := k.entries.Store()
-	k.measured, k.unmeasured = rows.UndoBytes(), 0
+	k.measured, k.unmeasured = rows.UndoBytes()+k.entries.FeedBytes(), 0
 	for _, table := range rows.Tables() {
 		k.measured += table.Bytes()
 	}

@@ -59,7 +59,7 @@ func (c *Cursor) Next() (*Block, error) {
 	if !more || err != nil {
 		return nil, err
 	}
-	return &c.block, nil
+	return &c.block, c.block.hideExpired(c.view.At)
 }
 
 // Close lets go of the store, so that a cursor kept for reuse does not keep it alive.

@@ -1,6 +1,10 @@
 package store
 
-import "github.com/troupe-db/troupe/schema"
+import (
+	"slices"
+
+	"github.com/troupe-db/troupe/schema"
+)
 
 // Bytes is about how much memory the table's rows, key hash and indexes take.
 func (t *Table) Bytes() int {
@@ -33,6 +37,24 @@ func (t *Table) Sample(count int) (rows []schema.Row) {
 		}
 	}
 	return rows
+}
+
+// SlotsByKey lists the rows in the order of their keys, which unlike that of slots is the same on every copy.
+func (t *Table) SlotsByKey() (slots []Slot) {
+	for slot := range t.End() {
+		if t.IsLive(slot) {
+			slots = append(slots, slot)
+		}
+	}
+	slices.SortFunc(slots, func(a, b Slot) int {
+		for _, position := range t.def.KeyPositions() {
+			if order := schema.Compare(t.Value(a, position), t.Value(b, position)); order != 0 {
+				return order
+			}
+		}
+		return 0
+	})
+	return slots
 }
 
 func (t *Table) check() error {

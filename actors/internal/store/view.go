@@ -7,6 +7,7 @@ import (
 )
 
 // View is a store as of a version, with a transaction's own writes on top.
+// It does not show the rows that have expired by then.
 // The node must stay pinned at or below At for as long as writes can happen
 // beside a reader; a reader that ends before the next write may use schema.Latest.
 type View struct {
@@ -19,7 +20,7 @@ type View struct {
 func (v View) Get(t *Table, key, into schema.Row) (schema.Row, bool) {
 	found, ok := v.find(t, key)
 	switch {
-	case !ok:
+	case !ok || t.hasExpired(found, v.At):
 		return into[:0], false
 	case found.image != nil:
 		return append(into[:0], found.image...), true

@@ -45,16 +45,35 @@ func Check(table *schema.Table, condition string) (expr.Expr, error) {
 
 // CheckAt is like Check for the expression at the cursor.
 func CheckAt(source *lex.Source, cursor *lex.Cursor, table *schema.Table) (expr.Expr, error) {
+	return rowCondition(source, cursor, table, "CHECK", nil)
+}
+
+// Filter is like Check for a condition that takes parameters, and also sees hidden columns.
+func Filter(source *lex.Source, table *schema.Table, parameters []schema.Type) (expr.Expr, error) {
+	shown, cursor := table.Clone(), source.Cursor()
+	for i := range shown.Columns {
+		shown.Columns[i].Hidden = false
+	}
+	condition, err := rowCondition(source, cursor, shown, "the condition of a watch", parameters)
+	if err != nil {
+		return nil, err
+	}
+	return condition, cursor.ExpectEnd()
+}
+
+func rowCondition(source *lex.Source, cursor *lex.Cursor, table *schema.Table, clause string, parameters []schema.Type) (expr.Expr, error) {
 	tree, node, err := dialect.ParseExpression(source, cursor)
 	if err != nil {
 		return nil, err
 	}
-	s := &scope{rules: rules{clause: "CHECK"}}
+	s := &scope{rules: rules{clause: clause}}
 	for position, column := range table.Columns {
 		if !column.Hidden {
 			value := &expr.Column{ID: expr.ColumnID(position), Name: column.Name, Typ: column.Type}
 			s.fields = append(s.fields, field{schema: table.Schema, table: table.Name, name: column.Name, value: value})
 		}
 	}
-	return newBinder(source, tree).condition(node, s)
+	b := newBinder(source, tree)
+	b.parameters = parameters
+	return b.condition(node, s)
 }

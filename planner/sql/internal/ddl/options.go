@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/troupe-db/troupe/planner/sql/internal/names"
 	"github.com/troupe-db/troupe/planner/sql/lex"
@@ -14,7 +15,7 @@ import (
 // option applies the value of one parameter of WITH to a table.
 type option func(table *schema.Table, value string) error
 
-// options are Ignite's parameters. Those that only check their value tune
+// options are Ignite's parameters, and two of Troupe's own. Those that only check their value tune
 // something that Troupe always does, or has no need of.
 var options = map[string]option{
 	"template": func(table *schema.Table, value string) error {
@@ -25,6 +26,11 @@ var options = map[string]option{
 		table.Backups, err = atLeast(0, value)
 		return err
 	},
+	"max_entries": func(table *schema.Table, value string) (err error) {
+		table.MaxEntries, err = atLeast(1, value)
+		return err
+	},
+	"ttl":          setTTL,
 	"affinity_key": setAffinity,
 	"cache_name":   func(table *schema.Table, value string) error { table.Cache = value; return nil },
 	"key_type":     func(table *schema.Table, value string) error { table.KeyType = value; return nil },
@@ -106,6 +112,13 @@ func atLeast(least int, value string) (int, error) {
 		return 0, schema.Errorf(schema.CodeBadDefinition, "%s is not a whole number of at least %d", value, least)
 	}
 	return int(number), nil
+}
+
+func setTTL(table *schema.Table, value string) (err error) {
+	if table.TTL, err = time.ParseDuration(value); err != nil || table.TTL <= 0 {
+		return schema.Errorf(schema.CodeBadDefinition, "%s is not a positive duration, such as 30s or 1h30m", value)
+	}
+	return nil
 }
 
 func setAffinity(table *schema.Table, value string) error {

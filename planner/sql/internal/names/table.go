@@ -18,16 +18,12 @@ func Parts(table *schema.Table, whole string) (positions []int, scalar bool) {
 	if strings.EqualFold(whole, schema.KeyName) {
 		return table.KeyPositions(), len(table.Key) == 1
 	}
-	stored := 0
 	for position, column := range table.Columns {
-		if table.IsKey(column.ID) {
-			continue
-		}
-		if stored++; !column.Hidden {
+		if !table.IsKey(column.ID) && !column.Hidden {
 			positions = append(positions, position)
 		}
 	}
-	return positions, stored == 1 && len(positions) == 1 && table.Columns[positions[0]].Field == ""
+	return positions, table.ValueColumns() == 1 && len(positions) == 1 && table.Columns[positions[0]].Field == ""
 }
 
 // Column finds a column that SQL can see.

@@ -120,17 +120,3 @@ func read(fields []boundField, row schema.Row, record reflect.Value) error {
 	}
 	return nil
 }
-
-// WithoutDropped repacks rows that an earlier binding packed, leaving out the columns that are gone.
-func (b *Binding) WithoutDropped(rows []byte) (kept []byte) {
-	for len(rows) > 0 {
-		id, value, rest, _ := schema.ReadField(rows) // the rows are our own
-		switch rows = rest; {
-		case id == 0:
-			kept = schema.EndRow(kept)
-		case b.Table.Position(id) >= 0:
-			kept = schema.AppendField(kept, id, value)
-		}
-	}
-	return kept
-}
