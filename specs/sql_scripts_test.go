@@ -34,7 +34,7 @@ var _ = DescribeTableSubtree("SQL scripts", Ordered, ContinueOnFailure,
 				session, err := grid.Session(ctx)
 				Expect(err).NotTo(HaveOccurred())
 				defer session.Close()
-				Expect(wrongAnswers(ctx, session, string(script))).To(BeEmpty())
+				Expect(wrongAnswers(ctx, session.Query, string(script))).To(BeEmpty())
 			})
 		}
 	},
@@ -42,14 +42,17 @@ var _ = DescribeTableSubtree("SQL scripts", Ordered, ContinueOnFailure,
 	Entry("on three nodes", 3, 7),
 )
 
-func wrongAnswers(ctx context.Context, session *client.Session, script string) (wrong []string) {
+// language runs a statement of SQL or of OQL.
+type language func(ctx context.Context, text string, args ...any) (*client.Rows, error)
+
+func wrongAnswers(ctx context.Context, run language, script string) (wrong []string) {
 	for lex.Trim(script) != "" {
 		var statement, wanted string
 		statement, script, _ = lex.Cut(script)
 		if note, found := strings.CutPrefix(script, "\n-- => "); found {
 			wanted, _, _ = strings.Cut(note, "\n")
 		}
-		got, err := scriptAnswer(ctx, session, statement)
+		got, err := scriptAnswer(ctx, run, statement)
 		right := got == wanted
 		if err != nil {
 			got = err.Error()
@@ -63,8 +66,8 @@ func wrongAnswers(ctx context.Context, session *client.Session, script string) (
 	return wrong
 }
 
-func scriptAnswer(ctx context.Context, session *client.Session, statement string) (string, error) {
-	rows, err := session.Query(ctx, statement)
+func scriptAnswer(ctx context.Context, run language, statement string, args ...any) (string, error) {
+	rows, err := run(ctx, statement, args...)
 	if err != nil {
 		return "", err
 	}
@@ -72,7 +75,7 @@ func scriptAnswer(ctx context.Context, session *client.Session, statement string
 	for rows.Next() {
 		var values []string
 		for _, value := range rows.Row() {
-			if value.Kind() <= schema.Double {
+			if value.Kind() <= schema.Double || value.IsUndefined() {
 				values = append(values, value.String())
 			} else {
 				values = append(values, "'"+value.String()+"'")
