@@ -461,8 +461,10 @@ type QueryRequest struct {
 	// If set, text is empty and the request is about this whole table.
 	Command *TableCommand `protobuf:"bytes,10,opt,name=command,proto3" json:"command,omitempty"`
 	// The text is OQL, not SQL.
-	Oql           bool    `protobuf:"varint,11,opt,name=oql,proto3" json:"oql,omitempty"`
-	Within        *Within `protobuf:"bytes,20,opt,name=within,proto3" json:"within,omitempty"`
+	Oql    bool    `protobuf:"varint,11,opt,name=oql,proto3" json:"oql,omitempty"`
+	Within *Within `protobuf:"bytes,20,opt,name=within,proto3" json:"within,omitempty"`
+	// The statement is not run. Its one page has a heading, with the types of its parameters.
+	Describe      bool `protobuf:"varint,30,opt,name=describe,proto3" json:"describe,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -579,6 +581,13 @@ func (x *QueryRequest) GetWithin() *Within {
 		return x.Within
 	}
 	return nil
+}
+
+func (x *QueryRequest) GetDescribe() bool {
+	if x != nil {
+		return x.Describe
+	}
+	return false
 }
 
 // Within makes partitioned tables look as if they had only the rows of some partitions. Replicated tables stay whole.
@@ -931,8 +940,10 @@ func (x *Criterion) GetValues() []byte {
 
 // Heading describes the columns of a result.
 type Heading struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Columns       []*ResultColumn        `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Columns []*ResultColumn        `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
+	// Only if asked to describe: the type to which each parameter is converted, or that of NULL where any may do.
+	Parameters    []*Type `protobuf:"bytes,2,rep,name=parameters,proto3" json:"parameters,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -970,6 +981,13 @@ func (*Heading) Descriptor() ([]byte, []int) {
 func (x *Heading) GetColumns() []*ResultColumn {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *Heading) GetParameters() []*Type {
+	if x != nil {
+		return x.Parameters
 	}
 	return nil
 }
@@ -1052,6 +1070,8 @@ type Page struct {
 	RoutingParameters []uint32 `protobuf:"varint,7,rep,packed,name=routing_parameters,json=routingParameters,proto3" json:"routing_parameters,omitempty"`
 	// On the last page of a traced query.
 	Trace *Trace `protobuf:"bytes,12,opt,name=trace,proto3" json:"trace,omitempty"`
+	// On the last page of a write that generated ids: the first of them. They are consecutive.
+	FirstGeneratedId int64 `protobuf:"varint,30,opt,name=first_generated_id,json=firstGeneratedId,proto3" json:"first_generated_id,omitempty"`
 	// On the first page of a TableCommand: the version that it reads.
 	Snapshot      uint64 `protobuf:"varint,15,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1142,6 +1162,13 @@ func (x *Page) GetTrace() *Trace {
 		return x.Trace
 	}
 	return nil
+}
+
+func (x *Page) GetFirstGeneratedId() int64 {
+	if x != nil {
+		return x.FirstGeneratedId
+	}
+	return 0
 }
 
 func (x *Page) GetSnapshot() uint64 {
@@ -1756,7 +1783,7 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x12\n" +
 	"\x04rows\x18\x03 \x01(\fR\x04rows\x12\x14\n" +
 	"\x05count\x18\x04 \x01(\x04R\x05count\x12\x18\n" +
-	"\aversion\x18\x05 \x01(\x04R\aversion\"\x83\x03\n" +
+	"\aversion\x18\x05 \x01(\x04R\aversion\"\x9f\x03\n" +
 	"\fQueryRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1e\n" +
@@ -1772,7 +1799,8 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\acommand\x18\n" +
 	" \x01(\v2\x14.troupe.TableCommandR\acommand\x12\x10\n" +
 	"\x03oql\x18\v \x01(\bR\x03oql\x12&\n" +
-	"\x06within\x18\x14 \x01(\v2\x0e.troupe.WithinR\x06within\"_\n" +
+	"\x06within\x18\x14 \x01(\v2\x0e.troupe.WithinR\x06within\x12\x1a\n" +
+	"\bdescribe\x18\x1e \x01(\bR\bdescribe\"_\n" +
 	"\x06Within\x12\x1e\n" +
 	"\tpartition\x18\x01 \x01(\rH\x00R\tpartition\x12\x14\n" +
 	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x12\x16\n" +
@@ -1813,13 +1841,16 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\x04LESS\x10\x01\x12\v\n" +
 	"\aAT_MOST\x10\x02\x12\v\n" +
 	"\aGREATER\x10\x03\x12\f\n" +
-	"\bAT_LEAST\x10\x04\"9\n" +
+	"\bAT_LEAST\x10\x04\"g\n" +
 	"\aHeading\x12.\n" +
-	"\acolumns\x18\x01 \x03(\v2\x14.troupe.ResultColumnR\acolumns\"_\n" +
+	"\acolumns\x18\x01 \x03(\v2\x14.troupe.ResultColumnR\acolumns\x12,\n" +
+	"\n" +
+	"parameters\x18\x02 \x03(\v2\f.troupe.TypeR\n" +
+	"parameters\"_\n" +
 	"\fResultColumn\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\x04type\x18\x02 \x01(\v2\f.troupe.TypeR\x04type\x12\x19\n" +
-	"\bnot_null\x18\x03 \x01(\bR\anotNull\"\x94\x02\n" +
+	"\bnot_null\x18\x03 \x01(\bR\anotNull\"\xc2\x02\n" +
 	"\x04Page\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12#\n" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x18\n" +
@@ -1828,7 +1859,8 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\x04last\x18\x05 \x01(\bR\x04last\x12#\n" +
 	"\rrows_affected\x18\x06 \x01(\x04R\frowsAffected\x12-\n" +
 	"\x12routing_parameters\x18\a \x03(\rR\x11routingParameters\x12#\n" +
-	"\x05trace\x18\f \x01(\v2\r.troupe.TraceR\x05trace\x12\x1a\n" +
+	"\x05trace\x18\f \x01(\v2\r.troupe.TraceR\x05trace\x12,\n" +
+	"\x12first_generated_id\x18\x1e \x01(\x03R\x10firstGeneratedId\x12\x1a\n" +
 	"\bsnapshot\x18\x0f \x01(\x04R\bsnapshot\"\xaf\x01\n" +
 	"\x05Trace\x12 \n" +
 	"\vnanoseconds\x18\x01 \x01(\x04R\vnanoseconds\x12\x12\n" +
@@ -1924,19 +1956,20 @@ var file_troupe_client_proto_depIdxs = []int32{
 	9,  // 7: troupe.TableCommand.criteria:type_name -> troupe.Criterion
 	2,  // 8: troupe.Criterion.comparison:type_name -> troupe.Criterion.Comparison
 	11, // 9: troupe.Heading.columns:type_name -> troupe.ResultColumn
-	25, // 10: troupe.ResultColumn.type:type_name -> troupe.Type
-	24, // 11: troupe.Page.error:type_name -> troupe.Error
-	13, // 12: troupe.Page.trace:type_name -> troupe.Trace
-	23, // 13: troupe.Trace.indexes:type_name -> troupe.Trace.IndexesEntry
-	24, // 14: troupe.OpenCacheReply.error:type_name -> troupe.Error
-	24, // 15: troupe.CatalogReply.error:type_name -> troupe.Error
-	24, // 16: troupe.MapReply.error:type_name -> troupe.Error
-	26, // 17: troupe.MapReply.map:type_name -> troupe.ClusterMap
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	25, // 10: troupe.Heading.parameters:type_name -> troupe.Type
+	25, // 11: troupe.ResultColumn.type:type_name -> troupe.Type
+	24, // 12: troupe.Page.error:type_name -> troupe.Error
+	13, // 13: troupe.Page.trace:type_name -> troupe.Trace
+	23, // 14: troupe.Trace.indexes:type_name -> troupe.Trace.IndexesEntry
+	24, // 15: troupe.OpenCacheReply.error:type_name -> troupe.Error
+	24, // 16: troupe.CatalogReply.error:type_name -> troupe.Error
+	24, // 17: troupe.MapReply.error:type_name -> troupe.Error
+	26, // 18: troupe.MapReply.map:type_name -> troupe.ClusterMap
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_troupe_client_proto_init() }

@@ -8,9 +8,15 @@ import (
 
 // The schemas that always exist.
 const (
-	PublicSchema = "PUBLIC"
-	SystemSchema = "SYS"
+	PublicSchema      = "PUBLIC"
+	SystemSchema      = "SYS"
+	InformationSchema = "INFORMATION_SCHEMA"
 )
+
+// IsSystemSchema reports a schema that holds the cluster's own views, and nothing else.
+func IsSystemSchema(name string) bool {
+	return strings.EqualFold(name, SystemSchema) || strings.EqualFold(name, InformationSchema)
+}
 
 // Fold is the form in which names are compared: they ignore case, and keep their spelling.
 func Fold(name string) string { return strings.ToUpper(name) }

@@ -142,8 +142,8 @@ func (c *Catalog) claim(id TableID, schema, name string) error {
 	switch {
 	case id == 0 || c.tables[id] != nil || c.views[id] != nil:
 		return Errorf(CodeBadDefinition, "%s.%s needs an id of its own", schema, name)
-	case Fold(schema) == SystemSchema:
-		return Errorf(CodeBadDefinition, "schema %s is read-only", SystemSchema)
+	case IsSystemSchema(schema):
+		return Errorf(CodeBadDefinition, "schema %s is read-only", Fold(schema))
 	case c.names[qualify(schema, name)] != 0:
 		return Errorf(CodeAlreadyExists, "%s.%s already exists", schema, name)
 	}

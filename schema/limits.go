@@ -50,6 +50,8 @@ const (
 	MaxOpenCursors = 4096
 	// MaxSessions bounds the sessions, and so the transactions, of one connection.
 	MaxSessions = 4096
+	// MaxPreparedStatements bounds the statements that one MySQL connection has prepared.
+	MaxPreparedStatements = 4096
 	// MaxResultRowBytes bounds one row of a result, so that its page fits a frame.
 	MaxResultRowBytes = 64 << 20
 )

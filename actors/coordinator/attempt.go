@@ -35,6 +35,9 @@ func mayBeNewName(err error) bool {
 }
 
 func (s *statement) attemptIn(catalog *schema.Catalog) error {
+	if s.request.Describe {
+		return s.describeText(catalog)
+	}
 	if command := s.request.Command; command != nil {
 		return s.runTableCommand(command, catalog)
 	}

@@ -65,7 +65,7 @@ func newCall(c *Connection, session *session, request *messages.QueryRequest, cl
 }
 
 func (c *call) pageRows() int {
-	return int(cmp.Or(min(c.request.PageRows, schema.MaxPageRows), schema.DefaultPageRows))
+	return int(cmp.Or(min(c.request.PageRows, schema.MaxPageRows), c.session.currentSettings().pageRows, schema.DefaultPageRows))
 }
 
 // environment binds a plan's parameters: the client's arguments, then the literals lifted from its text.

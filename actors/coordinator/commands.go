@@ -51,6 +51,12 @@ func (s *statement) set(name string, value schema.Value) error {
 			return schema.Errorf(schema.CodeBadArgument, "QUERY_TIMEOUT is a number of milliseconds, or 0 for the node's default")
 		}
 		return s.configure(func(settings *settings) { settings.timeout = time.Duration(millis.Int()) * time.Millisecond })
+	case "PAGE_SIZE":
+		rows, err := schema.Convert(value, schema.TypeOf(schema.Int))
+		if err != nil || rows.IsNull() || rows.Int() < 1 {
+			return schema.Errorf(schema.CodeBadArgument, "PAGE_SIZE is a number of rows, at least 1")
+		}
+		return s.configure(func(settings *settings) { settings.pageRows = uint32(min(rows.Int(), schema.MaxPageRows)) })
 	case "ENFORCE_JOIN_ORDER", "ENFORCEJOINORDER":
 		on, err := schema.Convert(value, schema.TypeOf(schema.Boolean))
 		if err != nil {
@@ -60,7 +66,7 @@ func (s *statement) set(name string, value schema.Value) error {
 	case "STREAMING", "LAZY", "COLLOCATED", "DISTRIBUTED_JOINS", "DISTRIBUTEDJOINS":
 		return nil // Scripts written for Ignite set these. They could change no result here.
 	default:
-		return schema.Errorf(schema.CodeUnsupported, "there is no setting %s; there are QUERY_TIMEOUT and ENFORCE_JOIN_ORDER", name)
+		return schema.Errorf(schema.CodeUnsupported, "there is no setting %s; there are PAGE_SIZE, QUERY_TIMEOUT and ENFORCE_JOIN_ORDER", name)
 	}
 }
 

@@ -146,8 +146,11 @@ func (j *job) write(tx *transaction.Tx) error {
 	if err != nil {
 		return err
 	}
-	j.affected = writer.Rows()
-	return tx.Write(j.ctx, changes)
+	if err := tx.Write(j.ctx, changes); err != nil {
+		return err
+	}
+	j.affected, j.firstID = writer.Rows(), changes.FirstID()
+	return nil
 }
 
 // checkRoom fails a statement whose pending writes could not fit in the node.

@@ -53,13 +53,16 @@ func (p *pager) demand() {
 	}
 }
 
-func headingOf(columns ...sql.Column) []byte {
-	heading := &messages.Heading{}
+func resultColumns(columns []sql.Column) (described []*messages.ResultColumn) {
 	for _, column := range columns {
 		name := strings.ToValidUTF8(column.Name, "?")
-		heading.Columns = append(heading.Columns, &messages.ResultColumn{Name: name, Type: messages.FromType(column.Type)})
+		described = append(described, &messages.ResultColumn{Name: name, Type: messages.FromType(column.Type)})
 	}
-	encoded, _ := proto.Marshal(heading) // It fails only for text that is not UTF-8.
+	return described
+}
+
+func headingOf(columns ...sql.Column) []byte {
+	encoded, _ := proto.Marshal(&messages.Heading{Columns: resultColumns(columns)}) // It fails only for text that is not UTF-8.
 	return encoded
 }
 

@@ -76,7 +76,7 @@ func (p *pointPlan) isWorthTrying() bool {
 // tryPoint sends a call straight to one partition, if its plan is cached and allows that.
 // The call then gets a coordinator only if the partition cannot finish it at once.
 func (c *call) tryPoint() bool {
-	if c.inTransaction || c.request.Command != nil || c.request.Within != nil {
+	if c.inTransaction || c.request.Command != nil || c.request.Within != nil || c.request.Describe {
 		return false
 	}
 	placement := c.service.config.Placement

@@ -14,6 +14,7 @@ import (
 type settings struct {
 	schema           string
 	timeout          time.Duration
+	pageRows         uint32
 	enforceJoinOrder bool
 	inTransaction    bool
 	// readOnly describes the open transaction.

@@ -43,6 +43,7 @@ type statement struct {
 	queued   atomic.Bool
 	scanned  uint64
 	affected uint64
+	firstID  int64
 	routing  []uint32
 	trace    *messages.Trace
 }
@@ -107,6 +108,7 @@ func (s *statement) run(last *messages.Page) (err error) {
 		return err
 	}
 	last.RowsAffected, last.RoutingParameters, last.Trace = s.affected, s.routing, s.trace
+	last.FirstGeneratedId = s.firstID
 	return s.pages.complete(last)
 }
 

@@ -16,7 +16,7 @@ func (s *Service) userTables() []*schema.Table {
 }
 
 func (s *Service) schemaRows() (rows []schema.Row) {
-	names := []string{schema.PublicSchema, schema.SystemSchema}
+	names := []string{schema.PublicSchema, schema.SystemSchema, schema.InformationSchema}
 	for _, table := range s.userTables() {
 		names = append(names, table.Schema)
 	}

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,9 +14,11 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// systemView defines a view in schema SYS.
+// systemView defines a view of the cluster's own state.
 type systemView struct {
-	name string
+	// schema is SYS unless it is set.
+	schema string
+	name   string
 	// columns lists each one's name and type, between commas.
 	columns string
 	rows    func(*Service) []schema.Row
@@ -24,7 +27,7 @@ type systemView struct {
 }
 
 func systemViews() []systemView {
-	return []systemView{
+	return append(informationViews(), []systemView{
 		{name: "SCHEMAS", rows: (*Service).schemaRows, columns: "SCHEMA_NAME VARCHAR"},
 		{name: "TABLES", rows: (*Service).tableRows, columns: `SCHEMA_NAME VARCHAR, TABLE_NAME VARCHAR, CACHE_NAME VARCHAR,
 			CACHE_MODE VARCHAR, BACKUPS BIGINT, AFFINITY_KEY_COLUMN VARCHAR, KEY_TYPE_NAME VARCHAR, VALUE_TYPE_NAME VARCHAR`},
@@ -44,13 +47,13 @@ func systemViews() []systemView {
 		{name: "SQL_QUERIES_HISTORY", rows: (*Service).historyRows, perNode: true, columns: `SCHEMA_NAME VARCHAR, SQL VARCHAR,
 			NODE_ID VARCHAR, EXECUTIONS BIGINT, FAILURES BIGINT, DURATION_MIN DOUBLE, DURATION_MAX DOUBLE, DURATION_TOTAL DOUBLE,
 			ROWS_SCANNED BIGINT, LAST_START_TIME TIMESTAMP`},
-	}
+	}...)
 }
 
 // defineSystemTables describes each of systemViews to the binder.
 func defineSystemTables() (tables []*schema.Table, err error) {
 	for _, view := range systemViews() {
-		table := &schema.Table{Schema: schema.SystemSchema, Name: view.name}
+		table := &schema.Table{Schema: cmp.Or(view.schema, schema.SystemSchema), Name: view.name}
 		for column := range strings.SplitSeq(view.columns, ",") {
 			words := strings.Fields(column)
 			t, err := schema.ParseType(words[1])
@@ -70,7 +73,7 @@ func defineSystemTables() (tables []*schema.Table, err error) {
 }
 
 func (s *Service) systemView(name string) (view systemView, table *schema.Table, ok bool) {
-	i := slices.IndexFunc(s.systemTables, func(table *schema.Table) bool { return table.Name == name })
+	i := slices.IndexFunc(s.systemTables, func(table *schema.Table) bool { return table.QualifiedName() == name })
 	if i < 0 {
 		return view, nil, false
 	}
@@ -123,6 +126,9 @@ func row(cells ...any) schema.Row {
 	values := make(schema.Row, len(cells))
 	for i, cell := range cells {
 		switch cell := cell.(type) {
+		case nil:
+		case schema.Value:
+			values[i] = cell
 		case string:
 			if cell != "" {
 				values[i] = schema.StringValue(cell)

@@ -20,6 +20,27 @@ func Transform(n Node, replace func(Node) Node) Node {
 	return replace(n)
 }
 
+// WalkExpressions visits every term of a query, and of its sources and subqueries.
+func (q *Query) WalkExpressions(visit func(expr.Expr)) {
+	for _, tree := range q.Trees() {
+		walkExpressions(tree.Root, visit)
+	}
+}
+
+func walkExpressions(root Node, visit func(expr.Expr)) {
+	Walk(root, func(n Node) {
+		for _, place := range Expressions(n) {
+			expr.Walk(*place, func(e expr.Expr) bool {
+				if subquery, ok := e.(*expr.Subquery); ok {
+					walkExpressions(PlanOf(subquery), visit)
+				}
+				visit(e)
+				return true
+			})
+		}
+	})
+}
+
 // Uses returns the columns that a node itself reads.
 func Uses(n Node) ColumnSet {
 	var set ColumnSet

@@ -51,6 +51,7 @@ its partitions to the other nodes and stops; a second signal stops it at once.`,
 	flags.SortFlags = false
 	flags.StringVar(&config.Listen, "listen", node.DefaultAddress, "`HOST:PORT` to serve on")
 	flags.StringVar(&config.Advertise, "advertise", "", "`HOST:PORT` at which others reach this node, if not --listen")
+	flags.StringVar(&config.MySQL, "mysql", "", "`HOST:PORT` for MySQL clients and JDBC, or off (default one port above --listen)")
 	flags.StringSliceVar(&config.Join, "join", nil, "nodes of the cluster to join, as `HOST:PORT,...`")
 	flags.IntVar(&config.Expect, "expect", 0, "form one new cluster with `N` nodes that have the same --join")
 	flags.StringVar(&config.DataDir, "data", "", "`DIR` for the node's data (default ./"+node.DefaultDataDir+")")

@@ -30,6 +30,8 @@ type Config struct {
 	Listen string
 	// Advertise is the HOST:PORT at which clients and other nodes reach this one, if not Listen.
 	Advertise string
+	// MySQL is the HOST:PORT for the MySQL protocol, or Off. By default it is one port above Listen.
+	MySQL string
 	// Join lists nodes of the cluster to join. With none, the node creates a cluster, or resumes
 	// the one in its data folder.
 	Join []string

@@ -13,6 +13,7 @@ import (
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/remote/client/function"
+	"github.com/troupe-db/troupe/remote/mysql"
 	"github.com/troupe-db/troupe/remote/transport"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -20,6 +21,8 @@ import (
 // Node is a running node. It is safe for concurrent use.
 type Node struct {
 	server *transport.Server
+	// mysql is nil if that port is off.
+	mysql  *mysql.Server
 	actors *actors.Node
 	close  func() error
 }
@@ -68,10 +71,18 @@ func Open(config Config) (*Node, error) {
 		return nil, err
 	}
 	server.Serve(cast.Placement, func(client *actor.PID) transport.Session { return cast.OpenSession(client) })
-	return &Node{server: server, actors: cast, close: sync.OnceValue(func() error {
+	n := &Node{server: server, actors: cast}
+	n.close = sync.OnceValue(func() error {
+		if n.mysql != nil {
+			n.mysql.Close()
+		}
 		server.Close()
 		return cast.Close()
-	})}, nil
+	})
+	if err := n.serveMySQL(config, system); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	return n, nil
 }
 
 // Join is the second half of [Start]. If it fails, the node must still be closed.

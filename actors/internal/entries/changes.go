@@ -14,7 +14,9 @@ type Changes struct {
 	unnumbered []unnumberedRow
 	// highestID is the highest value that a row has brought for a generated column.
 	highestID int64
-	scratch   schema.Row
+	// firstID is the first id given to a column that SQL can see.
+	firstID int64
+	scratch schema.Row
 }
 
 type unnumberedRow struct {
@@ -113,6 +115,9 @@ func (c *Changes) Number(first int64) (err error) {
 				if waiting.row[position], err = column.Convert(schema.IntValue(first + int64(i))); err != nil {
 					return err
 				}
+				if c.firstID == 0 && !column.Hidden {
+					c.firstID = first + int64(i)
+				}
 			}
 		}
 		if err := c.addNumbered(waiting.kind, waiting.row); err != nil {
@@ -122,6 +127,9 @@ func (c *Changes) Number(first int64) (err error) {
 	c.unnumbered = nil
 	return nil
 }
+
+// FirstID is the first id that Number has given, or 0. That of a hidden key does not count.
+func (c *Changes) FirstID() int64 { return c.firstID }
 
 // Bytes is about the memory that the changes take.
 func (c *Changes) Bytes() int { return c.list.bytes }

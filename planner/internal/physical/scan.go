@@ -184,7 +184,7 @@ func (t *tableScan) encode(p path, emit []*expr.Column) *messages.Operator_Scan 
 		scan.Index = uint32(p.index.ID)
 	}
 	if t.System {
-		scan.SystemView = t.Table.Name
+		scan.SystemView = t.Table.QualifiedName()
 	}
 	return scan
 }

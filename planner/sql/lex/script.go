@@ -17,6 +17,17 @@ func Cut(script string) (statement, rest string, found bool) {
 	return script, "", false
 }
 
+// Tokens yields a text's tokens, without the End. Like Cut it finds no fault, not even with bytes that are no UTF-8.
+func Tokens(text string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		for s := (scanner{text: text}); ; {
+			if token, _ := s.next(); token.Kind == End || !yield(token) {
+				return
+			}
+		}
+	}
+}
+
 // Trim removes the spaces and comments before a statement. It returns "" if there is nothing else.
 func Trim(statement string) string {
 	s := scanner{text: statement}

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -125,6 +126,7 @@ func (n *Node) config(expect int) node.Config {
 	n.mutex.Lock()
 	config.Listen, config.Advertise = n.listen, n.address
 	n.mutex.Unlock()
+	config.MySQL = cmp.Or(config.MySQL, "127.0.0.1:0") // The port above may be reserved for another node.
 	config.Expect, config.DataDir, config.InMemory = expect, n.Dir, n.Dir == ""
 	config.Logger = slog.New(slog.NewTextHandler(GinkgoWriter, nil)).With("node", n.index)
 	if nodes := n.cluster.Nodes(); len(nodes) > 1 {

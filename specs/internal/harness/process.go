@@ -99,7 +99,7 @@ func startProcess(config node.Config) *run {
 }
 
 func startArguments(config node.Config) []string {
-	args := []string{"start", "--listen", config.Listen, "--advertise", config.Advertise}
+	args := []string{"start", "--listen", config.Listen, "--advertise", config.Advertise, "--mysql", config.MySQL}
 	add := func(wanted bool, flag string, value any) {
 		if wanted {
 			args = append(args, fmt.Sprintf("--%s=%v", flag, value))

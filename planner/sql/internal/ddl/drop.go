@@ -43,7 +43,7 @@ func (r *reader) dropRelation(view, ifPresent bool) {
 			r.Fail(r.namespace.Unknown(name))
 		}
 	case found.IsSystem():
-		r.refuse(name.Name, schema.CodeBadDefinition, "schema %s is read-only", schema.SystemSchema)
+		r.refuse(name.Name, schema.CodeBadDefinition, "schema %s is read-only", found.Table.Schema)
 	case view && found.View == nil:
 		r.refuse(name.Name, schema.CodeBadDefinition, "%s is a table; use DROP TABLE", name)
 	case view:

@@ -38,14 +38,14 @@ type Relation struct {
 func (r Relation) Exists() bool { return r != Relation{} }
 
 // IsSystem reports a view of the cluster's own state, which has a table's definition.
-func (r Relation) IsSystem() bool { return r.Table != nil && r.Table.Schema == schema.SystemSchema }
+func (r Relation) IsSystem() bool { return r.Table != nil && schema.IsSystemSchema(r.Table.Schema) }
 
 // Namespace is what a statement can name.
 type Namespace struct {
 	Catalog *schema.Catalog
 	// Schema is the current schema.
 	Schema string
-	// System holds the definitions of the views in schema SYS.
+	// System holds the definitions of the views in SYS and INFORMATION_SCHEMA.
 	System []*schema.Table
 	// Functions are those that the user has registered.
 	Functions schema.Functions
@@ -71,9 +71,9 @@ func (n Namespace) Lookup(name Qualified) (Relation, error) {
 
 // In finds a relation in exactly one schema.
 func (n Namespace) In(schemaName, name string) Relation {
-	if strings.EqualFold(schemaName, schema.SystemSchema) {
-		if i := slices.IndexFunc(n.System, func(t *schema.Table) bool { return strings.EqualFold(t.Name, name) }); i >= 0 {
-			return Relation{Table: n.System[i]}
+	for _, view := range n.System {
+		if strings.EqualFold(view.Schema, schemaName) && strings.EqualFold(view.Name, name) {
+			return Relation{Table: view}
 		}
 	}
 	if table := n.Catalog.TableNamed(schemaName, name); table != nil && table.Owner == 0 {
@@ -110,7 +110,7 @@ func (n Namespace) Unknown(name Qualified, others ...string) error {
 	n.eachRelation(func(schemaName, relation string) {
 		if strings.EqualFold(relation, name.Name.Text) {
 			others = append(others, Join(schemaName, relation))
-		} else if schemaName != schema.SystemSchema || name.Schema.Text != "" {
+		} else if !schema.IsSystemSchema(schemaName) || name.Schema.Text != "" {
 			others = append(others, relation)
 		}
 	})

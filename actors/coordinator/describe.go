@@ -1,0 +1,52 @@
+package coordinator
+
+import (
+	"google.golang.org/protobuf/proto"
+
+	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/logical"
+	"github.com/troupe-db/troupe/planner/sql"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// describeText binds the statement, and answers with the types of its columns and parameters.
+func (s *statement) describeText(catalog *schema.Catalog) error {
+	if len(s.source.text) > longTextBytes {
+		leave, err := s.service.longTexts.enter(s.ctx)
+		if err != nil {
+			return err
+		}
+		defer leave()
+	}
+	_, bound, err := s.bind(s.source, catalog)
+	if err != nil {
+		return err
+	}
+	heading := &messages.Heading{}
+	switch bound := bound.(type) {
+	case *sql.Query:
+		heading.Columns, heading.Parameters = resultColumns(bound.Columns), parameterTypes(bound.Plan, len(s.arguments))
+	case *sql.Write:
+		heading.Parameters = parameterTypes(bound.Plan, len(s.arguments))
+	}
+	encoded, err := proto.Marshal(heading)
+	s.pages.restart(encoded)
+	return err
+}
+
+// parameterTypes finds the conversions that binding has put around the first so many parameters.
+func parameterTypes(query *logical.Query, count int) []*messages.Type {
+	types := make([]*messages.Type, count)
+	for i := range types {
+		types[i] = &messages.Type{}
+	}
+	query.WalkExpressions(func(e expr.Expr) {
+		if call, ok := e.(*expr.Call); ok && (call.Op == expr.OpCast || call.Op == expr.OpAssign) {
+			if parameter, ok := call.Args[0].(*expr.Parameter); ok && parameter.Index < count {
+				types[parameter.Index] = messages.FromType(call.Typ)
+			}
+		}
+	})
+	return types
+}
