@@ -9,6 +9,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/troupe-db/troupe/actors/access"
 	"github.com/troupe-db/troupe/actors/catalog"
 	"github.com/troupe-db/troupe/actors/coordinator"
 	"github.com/troupe-db/troupe/actors/internal/clock"
@@ -25,6 +26,8 @@ type Config struct {
 	Logger  *slog.Logger
 	Network placement.Network
 	Cluster placement.Settings
+	// Secured makes clients log in.
+	Secured bool
 	// Dir is the data folder, or empty to keep nothing.
 	Dir string
 	// Now is the wall clock.
@@ -51,6 +54,7 @@ type Node struct {
 	transactions *transaction.Manager
 	coordinator  *coordinator.Service
 	sessions     sessions
+	doorkeeper   *access.Doorkeeper
 	// closers stop what has been started, and run last to first.
 	closers []func() error
 }
@@ -66,6 +70,7 @@ func Open(config Config) (*Node, error) {
 	if err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
+	n.doorkeeper = access.NewDoorkeeper(n.Placement.Catalog)
 	n.Placement.Subscribe(n.sessions.tellOfMembers(config.System))
 	go n.retireIfDrained()
 	return n, nil

@@ -35,6 +35,12 @@ func refusal(refused request, cause error) proto.Message {
 		return &messages.TxReadReply{Id: id, Error: err}
 	case *messages.WatchRequest:
 		return &messages.WatchReply{Id: id, Error: err}
+	case *messages.TxRequest:
+		return &messages.TxReply{Id: id, Error: err}
+	case *messages.QueryRequest, *messages.NextPage:
+		return &messages.Page{Id: id, Error: err, Last: true}
+	case *messages.MapRequest:
+		return &messages.MapReply{Id: id, Error: err}
 	case *messages.OpenCacheRequest:
 		return &messages.OpenCacheReply{Id: id, Error: err}
 	case *messages.CatalogRequest:

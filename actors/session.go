@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/troupe-db/troupe/actors/access"
 	"github.com/troupe-db/troupe/actors/coordinator"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
@@ -19,6 +20,7 @@ type Session struct {
 	node       *Node
 	root       *actor.RootContext
 	client     *actor.PID
+	caller     *access.Caller
 	statements *coordinator.Connection
 	relay      *actor.PID // nil until a request needs it
 
@@ -28,17 +30,26 @@ type Session struct {
 	end      context.CancelFunc
 }
 
-// OpenSession starts the session of a client, to whose PID the replies go.
-func (n *Node) OpenSession(client *actor.PID) *Session {
-	s := &Session{node: n, root: n.config.System.Root, client: client, statements: n.coordinator.Connect()}
-	s.lifetime, s.end = context.WithCancel(context.Background())
+// OpenSession starts the session of a client, to whose PID the replies go. The caller is from LogIn.
+func (n *Node) OpenSession(client *actor.PID, caller *access.Caller) *Session {
+	s := &Session{node: n, root: n.config.System.Root, client: client, caller: caller, statements: n.coordinator.Connect(caller)}
+	s.lifetime, s.end = context.WithCancel(access.With(context.Background(), caller))
 	s.waiting.SetLimit(schema.MaxWaitingRequests)
 	n.sessions.clients.Store(client, nil)
 	return s
 }
 
-// Receive routes one request, and never blocks. It ignores a message that is no request.
+// Receive is the one door for a client's messages, however it is connected. It never blocks.
 func (s *Session) Receive(message proto.Message) {
+	if err := s.caller.Permit(message); err == nil {
+		s.route(message)
+	} else if refused, ok := message.(request); ok {
+		s.root.Send(s.client, refusal(refused, err))
+	}
+}
+
+// route ignores a message that is no request.
+func (s *Session) route(message proto.Message) {
 	switch request := message.(type) {
 	case *messages.KeyRequest:
 		s.toPartition(request, request.Relay)

@@ -89,7 +89,10 @@ type Hello struct {
 	// A client gives only the cluster id, and that only once it knows it.
 	Caller *Introduction `protobuf:"bytes,3,opt,name=caller,proto3" json:"caller,omitempty"`
 	// If set, the member that the caller wants. Another one at the same address refuses.
-	Callee        string `protobuf:"bytes,4,opt,name=callee,proto3" json:"callee,omitempty"`
+	Callee string `protobuf:"bytes,4,opt,name=callee,proto3" json:"callee,omitempty"`
+	// A client's login, sent only under TLS.
+	User          string `protobuf:"bytes,5,opt,name=user,proto3" json:"user,omitempty"`
+	Password      string `protobuf:"bytes,6,opt,name=password,proto3" json:"password,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -148,6 +151,20 @@ func (x *Hello) GetCaller() *Introduction {
 func (x *Hello) GetCallee() string {
 	if x != nil {
 		return x.Callee
+	}
+	return ""
+}
+
+func (x *Hello) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+func (x *Hello) GetPassword() string {
+	if x != nil {
+		return x.Password
 	}
 	return ""
 }
@@ -334,12 +351,14 @@ var File_troupe_transport_proto protoreflect.FileDescriptor
 
 const file_troupe_transport_proto_rawDesc = "" +
 	"\n" +
-	"\x16troupe/transport.proto\x12\x06troupe\x1a\x13troupe/values.proto\"\xee\x01\n" +
+	"\x16troupe/transport.proto\x12\x06troupe\x1a\x13troupe/values.proto\"\x9e\x02\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12&\n" +
 	"\x04role\x18\x02 \x01(\x0e2\x12.troupe.Hello.RoleR\x04role\x12,\n" +
 	"\x06caller\x18\x03 \x01(\v2\x14.troupe.IntroductionR\x06caller\x12\x16\n" +
-	"\x06callee\x18\x04 \x01(\tR\x06callee\"[\n" +
+	"\x06callee\x18\x04 \x01(\tR\x06callee\x12\x12\n" +
+	"\x04user\x18\x05 \x01(\tR\x04user\x12\x1a\n" +
+	"\bpassword\x18\x06 \x01(\tR\bpassword\"[\n" +
 	"\x04Role\x12\x14\n" +
 	"\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vROLE_CLIENT\x10\x01\x12\r\n" +

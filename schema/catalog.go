@@ -48,6 +48,7 @@ type Catalog struct {
 	views  map[TableID]*View
 	names  map[qualifiedName]TableID
 	caches map[string]TableID
+	users  map[string]*User
 }
 
 type qualifiedName struct{ schema, name string }

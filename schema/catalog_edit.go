@@ -15,6 +15,9 @@ type Edit struct {
 	Views  []*View  `json:"views,omitempty"`
 	// Drop lists the tables and views to remove.
 	Drop []TableID `json:"drop,omitempty"`
+	// Users replace those of the same name, or are added. EditTo leaves users out.
+	Users     []*User  `json:"users,omitempty"`
+	DropUsers []string `json:"dropUsers,omitempty"`
 
 	// Version and LastID are set only by EditTo, whose edits may span many versions.
 	Version uint64  `json:"version,omitempty"`
@@ -22,7 +25,9 @@ type Edit struct {
 }
 
 // IsEmpty reports an edit that changes no definition.
-func (e *Edit) IsEmpty() bool { return len(e.Tables)+len(e.Views)+len(e.Drop) == 0 }
+func (e *Edit) IsEmpty() bool {
+	return len(e.Tables)+len(e.Views)+len(e.Drop)+len(e.Users)+len(e.DropUsers) == 0
+}
 
 // Encode is the edit as it is sent and stored.
 func (e *Edit) Encode() []byte { return encodeDefinition(e) }
@@ -33,7 +38,7 @@ func DecodeEdit(encoded []byte) (*Edit, error) {
 	if err := decodeDefinition(encoded, edit); err != nil {
 		return nil, err
 	}
-	if slices.Contains(edit.Tables, nil) || slices.Contains(edit.Views, nil) {
+	if slices.Contains(edit.Tables, nil) || slices.Contains(edit.Views, nil) || slices.Contains(edit.Users, nil) {
 		return nil, Errorf(CodeProtocol, "malformed definition: it is null")
 	}
 	return edit, nil
@@ -46,7 +51,10 @@ func (c *Catalog) Apply(edit *Edit) (*Catalog, error) {
 	}
 	next := &Catalog{
 		Version: cmp.Or(edit.Version, c.Version+1), LastID: max(c.LastID, edit.LastID),
-		tables: cloneMap(c.tables), views: cloneMap(c.views), names: cloneMap(c.names), caches: cloneMap(c.caches),
+		tables: cloneMap(c.tables), views: cloneMap(c.views), names: cloneMap(c.names), caches: cloneMap(c.caches), users: c.users,
+	}
+	if err := next.applyUsers(edit); err != nil {
+		return nil, err
 	}
 	for _, id := range edit.Drop {
 		next.remove(id)
@@ -94,7 +102,7 @@ func (c *Catalog) EditTo(later *Catalog) *Edit {
 	return edit
 }
 
-// Encode is the whole catalog as it is sent and stored.
+// Encode is the tables and views, as they are sent and stored.
 func (c *Catalog) Encode() []byte { return new(Catalog).EditTo(c).Encode() }
 
 // DecodeCatalog reads what Encode wrote.

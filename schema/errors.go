@@ -60,6 +60,8 @@ const (
 	CodeNodeLost         Code = "node_lost/08S01"
 	CodeWrongCluster     Code = "wrong_cluster/08004"
 	CodeProtocol         Code = "protocol_error/08P01"
+	CodeBadLogin         Code = "bad_login/28000"
+	CodeDenied           Code = "permission_denied/42501"
 	CodeClosed           Code = "closed/08003"
 	CodeUnknownCursor    Code = "unknown_cursor/34000"
 	CodeWatchBehind      Code = "watch_behind/72000"

@@ -44,6 +44,10 @@ const (
 	MaxReplyBytes = MaxFrameBytes / 2
 	// MaxConnections bounds the clients connected to one node.
 	MaxConnections = 10_000
+	// MaxHandshakes bounds the connections to one node that have yet to say who they are. Others wait their turn.
+	MaxHandshakes = 1024
+	// MaxUserNameBytes and MaxPasswordBytes keep a login within a handshake.
+	MaxUserNameBytes, MaxPasswordBytes = 128, 1024
 	// MaxWaitingRequests bounds one connection's requests to open caches or to manage the cluster.
 	MaxWaitingRequests = 1024
 	// MaxOpenCursors bounds the statements that one connection has running or unread.

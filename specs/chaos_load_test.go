@@ -129,7 +129,7 @@ func (l *chaosLoad) askAnyNode(ctx context.Context, cluster *harness.Cluster, ta
 	defer cancel()
 	key, began := rand.Int64N(chaosKeys-1), time.Since(l.start)
 	row := schema.Row{schema.IntValue(key), schema.IntValue(0)}
-	reply, err := transport.Ask[*messages.KeyReply](ctx, addresses[rand.N(len(addresses))], &messages.KeyRequest{
+	reply, err := transport.Ask[*messages.KeyReply](ctx, addresses[rand.N(len(addresses))], transport.Login{}, &messages.KeyRequest{
 		Partition: uint32(table.Partition(row, chaosPartitions)), Table: uint32(table.ID), TableVersion: table.Version, Rows: table.PackKey(nil, row),
 	})
 	if err != nil || l.excuse(reply.Error.Err()) != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/troupe-db/troupe/actors/access"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -59,10 +60,14 @@ func (s *Service) Close() {
 func (s *Service) Sync(ctx context.Context) error { return s.config.Placement.Sync(ctx) }
 
 // Apply returns when every partition has applied the edit, and its new indexes can be read.
-// It fails with CodeSchemaChanged, having done nothing, if the catalog is no longer the edit's base.
+// It fails with CodeSchemaChanged, having done nothing, if the catalog is no longer the edit's base,
+// and with CodeDenied if the context is that of a user who may not make the edit.
 func (s *Service) Apply(ctx context.Context, edit *schema.Edit) error {
 	if edit.IsEmpty() {
 		return nil
+	}
+	if err := access.From(ctx).PermitEdit(edit); err != nil {
+		return err
 	}
 	before := s.config.Placement.Catalog()
 	started := buildsIn(edit.Tables).without(buildsIn(before.Tables()))

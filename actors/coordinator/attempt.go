@@ -92,12 +92,16 @@ func (s *statement) bind(text source, catalog *schema.Catalog) (*sql.Normalized,
 	if err != nil {
 		return nil, nil, err
 	}
-	if catalog, err = unhidden(catalog, text.unhide); err != nil {
-		return nil, nil, err
-	}
-	bound, err := normalized.Bind(sql.Context{
-		Catalog: catalog, Schema: text.schema, Parameters: typesOf(s.arguments), System: s.service.systemTables,
-		Functions: s.service.functionsFor(text),
+	var bound sql.Statement
+	err = bindDiscreetly(s.connection.caller, catalog, func(catalog *schema.Catalog) (err error) {
+		if catalog, err = unhidden(catalog, text.unhide); err != nil {
+			return err
+		}
+		bound, err = normalized.Bind(sql.Context{
+			Catalog: catalog, Schema: text.schema, Parameters: typesOf(s.arguments), System: s.service.systemTables,
+			Functions: s.service.functionsFor(text),
+		})
+		return err
 	})
 	return normalized, bound, err
 }

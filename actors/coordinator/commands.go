@@ -9,9 +9,14 @@ import (
 
 // runCommand runs a statement that needs no plan.
 func (s *statement) runCommand(bound sql.Statement) error {
+	if err := permitCommand(s.connection.caller, bound); err != nil {
+		return err
+	}
 	switch command := bound.(type) {
 	case *sql.Define:
 		return s.define(command.Edit)
+	case *sql.ChangeUser:
+		return s.changeUser(command)
 	case *sql.Kill:
 		return s.service.kill(s.ctx, command.QueryID, !command.Async)
 	case *sql.Set:

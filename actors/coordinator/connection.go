@@ -6,6 +6,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/troupe-db/troupe/actors/access"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -13,6 +14,7 @@ import (
 // Connection holds the statements and sessions of one client's connection.
 type Connection struct {
 	service *Service
+	caller  *access.Caller
 	ctx     context.Context
 	close   context.CancelCauseFunc
 
@@ -21,10 +23,10 @@ type Connection struct {
 	sessions   map[uint64]*session
 }
 
-// Connect opens a Connection. It must be closed.
-func (s *Service) Connect() *Connection {
-	c := &Connection{service: s, statements: map[uint64]*statement{}, sessions: map[uint64]*session{}}
-	c.ctx, c.close = context.WithCancelCause(s.ctx)
+// Connect opens a Connection for a caller. It must be closed.
+func (s *Service) Connect(caller *access.Caller) *Connection {
+	c := &Connection{service: s, caller: caller, statements: map[uint64]*statement{}, sessions: map[uint64]*session{}}
+	c.ctx, c.close = context.WithCancelCause(access.With(s.ctx, caller))
 	return c
 }
 

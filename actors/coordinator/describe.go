@@ -24,11 +24,17 @@ func (s *statement) describeText(catalog *schema.Catalog) error {
 		return err
 	}
 	heading := &messages.Heading{}
+	var named []schema.TableID
 	switch bound := bound.(type) {
 	case *sql.Query:
 		heading.Columns, heading.Parameters = resultColumns(bound.Columns), parameterTypes(bound.Plan, len(s.arguments))
+		named = bound.Plan.Uses
 	case *sql.Write:
 		heading.Parameters = parameterTypes(bound.Plan, len(s.arguments))
+		named = append(bound.Plan.Uses, bound.Table.ID)
+	}
+	if err := s.connection.caller.RequireAll(catalog.AppendGrants(nil, schema.ReadRight, named...)); err != nil {
+		return err
 	}
 	encoded, err := proto.Marshal(heading)
 	s.pages.restart(encoded)

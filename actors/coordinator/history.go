@@ -52,12 +52,12 @@ func (h *history) add(c *call, scanned uint64, err error) {
 	r.lastStart = c.started
 }
 
-// shownText cuts a long statement, and lets go of the rest of it.
+// shownText leaves out a password, cuts a long statement, and lets go of the rest of it.
 func shownText(text string) string {
-	if len(text) <= shownTextBytes {
-		return text
+	if len(text) > shownTextBytes {
+		text = strings.ToValidUTF8(text[:shownTextBytes], "") + "..."
 	}
-	return strings.ToValidUTF8(text[:shownTextBytes], "") + "..."
+	return withoutPassword(text)
 }
 
 // historyRows is this node's part of SYS.SQL_QUERIES_HISTORY.

@@ -35,6 +35,9 @@ func (s *statement) newJob(plan instance) *job {
 }
 
 func (s *statement) runPlan(plan instance) error {
+	if err := s.permitPlan(plan.prepared); err != nil {
+		return err
+	}
 	s.pages.restart(plan.heading)
 	s.routing = plan.point.routing
 	j := s.newJob(plan)
@@ -60,6 +63,9 @@ func (j *job) run() error {
 }
 
 func (s *statement) explain(plan instance, analyze bool) error {
+	if err := s.permitPlan(plan.prepared); err != nil {
+		return err
+	}
 	lines := plan.result.Explain()
 	if analyze {
 		j := s.newJob(plan)

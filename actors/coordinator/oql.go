@@ -12,8 +12,12 @@ import (
 
 // prepareOQL binds and plans a query in OQL, and returns what runs it.
 func (s *statement) prepareOQL(text source, catalog *schema.Catalog) (run func() error, err error) {
-	bound, err := oql.Bind(text.text, oql.Context{
-		Catalog: catalog, Schema: text.schema, Arguments: s.arguments, Functions: s.service.functionsFor(text),
+	var bound *oql.Query
+	err = bindDiscreetly(s.connection.caller, catalog, func(catalog *schema.Catalog) (err error) {
+		bound, err = oql.Bind(text.text, oql.Context{
+			Catalog: catalog, Schema: text.schema, Arguments: s.arguments, Functions: s.service.functionsFor(text),
+		})
+		return err
 	})
 	if err != nil || bound.Plan == nil {
 		return func() error { return nil }, err

@@ -81,7 +81,7 @@ func (c *call) tryPoint() bool {
 	}
 	placement := c.service.config.Placement
 	plan, ok := c.service.plans.find(c.source, placement.Catalog())
-	if !ok || !plan.point.isWorthTrying() {
+	if !ok || c.permitPlan(plan.prepared) != nil || !plan.point.isWorthTrying() {
 		return false
 	}
 	point := &fragment.Point{Plan: plan.Plan, Env: c.environment(plan.literals), MostRows: c.pageRows()}

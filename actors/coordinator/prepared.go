@@ -32,6 +32,8 @@ type prepared struct {
 	// picks holds, for each stage, the affinity values of each partition that it picks.
 	picks [][][]expr.Expr
 	point pointPlan
+	// rights is what a user needs to run it.
+	rights []schema.Grant
 
 	catalogVersion uint64
 	// plannedRows is how large the planner took each table to be.
@@ -66,6 +68,7 @@ func (s *Service) plan(ctx context.Context, bound sql.Statement, catalog *schema
 		return nil, err
 	}
 	p.classifyPoint()
+	p.rights = s.rightsFor(p, query.Uses, catalog)
 	return p, nil
 }
 

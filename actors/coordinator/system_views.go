@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/troupe-db/troupe/actors/access"
 	"github.com/troupe-db/troupe/actors/internal/fragment"
 	"github.com/troupe-db/troupe/actors/reducer"
 	"github.com/troupe-db/troupe/messages"
@@ -24,6 +25,8 @@ type systemView struct {
 	rows    func(*Service) []schema.Row
 	// perNode says that rows gives one node's part, so that every node must be asked.
 	perNode bool
+	// private says that only those who may read schema SYS may read it.
+	private bool
 }
 
 func systemViews() []systemView {
@@ -36,6 +39,7 @@ func systemViews() []systemView {
 		{name: "INDEXES", rows: (*Service).indexRows, columns: `SCHEMA_NAME VARCHAR, TABLE_NAME VARCHAR, INDEX_NAME VARCHAR,
 			INDEX_TYPE VARCHAR, COLUMNS VARCHAR, IS_PK BOOLEAN, IS_UNIQUE BOOLEAN, IS_READY BOOLEAN`},
 		{name: "VIEWS", rows: (*Service).viewRows, columns: "SCHEMA_NAME VARCHAR, VIEW_NAME VARCHAR, SQL VARCHAR"},
+		{name: "USERS", rows: (*Service).userRows, private: true, columns: "USER_NAME VARCHAR, RIGHTS VARCHAR"},
 		{name: "NODES", rows: (*Service).nodeRows, columns: `NODE_ID VARCHAR, ADDRESS VARCHAR, STATE VARCHAR, IS_LOCAL BOOLEAN,
 			IS_VOTER BOOLEAN, IS_DURABLE BOOLEAN`},
 		{name: "PARTITION_STATES", rows: (*Service).partitionRows, columns: `PARTITION_ID BIGINT, NODE_ID VARCHAR, IS_PRIMARY BOOLEAN,
@@ -100,7 +104,7 @@ func (s *Service) readSystemViews(ctx context.Context, names []string) (map[stri
 				rows = append(rows, theirs...)
 			}
 		}
-		contents[name] = reducer.SystemView{Table: table, Rows: rows}
+		contents[name] = reducer.SystemView{Table: table, Rows: visibleRows(access.From(ctx), table, rows)}
 	}
 	return contents, nil
 }

@@ -50,7 +50,7 @@ func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`
 
 // unhidden is the catalog as a scan of one table sees it: with all that table's columns.
 func unhidden(catalog *schema.Catalog, id schema.TableID) (*schema.Catalog, error) {
-	if id == 0 {
+	if catalog.Table(id) == nil {
 		return catalog, nil
 	}
 	table := catalog.Table(id).Clone()

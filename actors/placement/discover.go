@@ -105,7 +105,7 @@ func (s *Service) discover(ctx context.Context) error {
 			return s.found()
 		}
 		trouble = cmp.Or(trouble, schema.Errorf(schema.CodeUnavailable, "none of the nodes to join has a cluster yet"))
-		if errors.Is(trouble, schema.CodeProtocol) || s.config.Expect == 0 && time.Since(began) > seedPatience {
+		if errors.Is(trouble, schema.CodeProtocol) || errors.Is(trouble, schema.CodeBadLogin) || s.config.Expect == 0 && time.Since(began) > seedPatience {
 			return schema.Within(trouble, "cannot join")
 		}
 		if time.Since(complained) > complaintInterval {

@@ -15,6 +15,8 @@ type Query struct {
 	Columns *Columns
 	// Sources are the trees that Shared nodes read, each after those it reads itself.
 	Sources []*Query
+	// Uses lists the tables and views that the text names, itself or through views. Rights are checked on them.
+	Uses []schema.TableID
 }
 
 // Trees lists the query's sources, and then the query.

@@ -48,7 +48,7 @@ func Bind(text string, context Context) (*Query, error) {
 	b := &binder{Context: context, hints: statement.Hints}
 	b.Schema = cmp.Or(b.Schema, schema.PublicSchema)
 	root, names := b.result(statement.Query)
-	query.Plan, query.Names, query.Reusable = &logical.Query{Root: root, Columns: &b.columns}, names, !b.namedByArgument
+	query.Plan, query.Names, query.Reusable = &logical.Query{Root: root, Columns: &b.columns, Uses: b.uses}, names, !b.namedByArgument
 	return query, b.err
 }
 
@@ -74,6 +74,7 @@ func elementClasses(list schema.Value) (classes uint64) {
 // binder goes on after a failure, of which it keeps the first. What it builds is then void, but well formed.
 type binder struct {
 	Context
+	uses    []schema.TableID
 	hints   []string
 	columns logical.Columns
 	scope   *scope

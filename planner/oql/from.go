@@ -104,6 +104,7 @@ func (b *binder) region(node *syntax.Node, part string) rows {
 	if table == nil {
 		return rows{node: logical.OneRow(), element: undefined()}
 	}
+	b.uses = append(b.uses, table.ID)
 	scan := &logical.Scan{Table: table, Hint: b.hintFor(table)}
 	for _, column := range table.Columns {
 		scan.Columns, scan.Fields = append(scan.Columns, b.columns.New(column.Name, column.Type)), append(scan.Fields, column.ID)

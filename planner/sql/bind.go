@@ -82,6 +82,8 @@ func (r *reader) statement() Statement {
 	switch key := r.Peek().Key; {
 	case isPlanned(key):
 		return r.planned()
+	case r.seesUserStatement():
+		return r.changeUser()
 	case key == "CREATE" || key == "ALTER" || key == "DROP":
 		edit, err := ddl.Read(r.source, r.Cursor, r.namespace)
 		r.Fail(err)
@@ -100,9 +102,11 @@ func (r *reader) statement() Statement {
 func (r *reader) planned() Statement {
 	truncate := r.Sees("TRUNCATE")
 	bound, err := bind.Statement(r.source, r.Cursor, r.namespace, r.parameters)
-	switch r.Fail(err); {
-	case err != nil:
+	if r.Fail(err); err != nil {
 		return nil
+	}
+	bound.Plan.Uses = bound.Uses
+	switch {
 	case bound.Target != nil:
 		return &Write{Kind: bound.Kind, Table: bound.Target, Plan: bound.Plan, Truncate: truncate}
 	default:

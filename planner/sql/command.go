@@ -10,7 +10,7 @@ import (
 var unsupportedCommands = map[string]string{
 	"ANALYZE": "ANALYZE (statistics are kept without it)", "CALL": "CALL", "COMMENT": "COMMENT", "COPY": "COPY",
 	"DESC": "DESCRIBE (query SYS.TABLE_COLUMNS)", "DESCRIBE": "DESCRIBE (query SYS.TABLE_COLUMNS)", "SHOW": "SHOW (query the views in SYS)",
-	"GRANT": "GRANT", "REVOKE": "REVOKE", "LOCK": "LOCK", "PREPARE": "PREPARE", "EXECUTE": "EXECUTE",
+	"LOCK": "LOCK", "PREPARE": "PREPARE", "EXECUTE": "EXECUTE",
 	"SAVEPOINT": "a savepoint", "RELEASE": "a savepoint", "TO": "a savepoint", "@": "a variable",
 	"TRANSACTION": "this command on a transaction", "SCAN": "KILL SCAN", "CONTINUOUS": "KILL CONTINUOUS",
 }

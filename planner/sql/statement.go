@@ -6,7 +6,7 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// Statement is a *Query, *Write, *Explain, *Define, *Set, *Use, *Begin, *Commit, *Rollback or *Kill.
+// Statement is a *Query, *Write, *Explain, *Define, *ChangeUser, *Set, *Use, *Begin, *Commit, *Rollback or *Kill.
 type Statement interface{ statement() }
 
 // Query yields rows.

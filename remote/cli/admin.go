@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,15 +21,20 @@ const (
 	drainPoll    = 200 * time.Millisecond
 )
 
-// askCluster sends a request to one node after another until one can serve it. If none can,
+// askCluster sends a request to one node after another, of --addr and then of others, until one can serve it.
+// If none can,
 // it returns the last reply that there was, with the error.
-func askCluster(ctx context.Context, addresses []string, request proto.Message) (*messages.AdminReply, error) {
+func askCluster(ctx context.Context, addresses []string, request proto.Message, others ...string) (*messages.AdminReply, error) {
+	target, err := transport.ParseTarget(strings.Join(addresses, ","))
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, adminTimeout)
 	defer cancel()
 	var last *messages.AdminReply
 	failures := []error{}
-	for _, address := range addresses {
-		reply, err := transport.Ask[*messages.AdminReply](ctx, address, request)
+	for _, address := range slices.Concat(target.Seeds, others) {
+		reply, err := transport.Ask[*messages.AdminReply](ctx, address, target.Login, request)
 		if err == nil {
 			last, err = reply, reply.Error.Err()
 		}
@@ -36,9 +42,6 @@ func askCluster(ctx context.Context, addresses []string, request proto.Message) 
 			return reply, err
 		}
 		failures = append(failures, err)
-	}
-	if len(failures) == 0 {
-		return nil, errors.New("--addr names no node")
 	}
 	return last, errors.Join(failures...)
 }
@@ -73,7 +76,7 @@ The drain goes on if this command is interrupted.`,
 				others = append(others, other.Address)
 			}
 		}
-		return followDrain(command, slices.Concat(*addresses, others), member)
+		return followDrain(command, *addresses, others, member)
 	}
 	return command
 }
@@ -91,10 +94,10 @@ func findMember(cluster *messages.ClusterMap, name string) (*messages.Member, er
 }
 
 // followDrain reports progress until a member has been removed.
-func followDrain(command *cobra.Command, addresses []string, member *messages.Member) error {
+func followDrain(command *cobra.Command, addresses, others []string, member *messages.Member) error {
 	reported := 0
 	for {
-		status, err := askCluster(command.Context(), addresses, &messages.StatusRequest{})
+		status, err := askCluster(command.Context(), addresses, &messages.StatusRequest{}, others...)
 		if err != nil {
 			return err
 		}

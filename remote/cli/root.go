@@ -39,6 +39,7 @@ func NewCommand(functions ...function.Function) *cobra.Command {
 	root.AddCommand(
 		newDemoCommand(),
 		newStartCommand(functions),
+		newSecureCommand(),
 		newSQLCommand(),
 		newStatusCommand(),
 		newWatchCommand(),
@@ -53,5 +54,5 @@ func NewCommand(functions ...function.Function) *cobra.Command {
 
 // addressesFlag gives a command its --addr flag.
 func addressesFlag(command *cobra.Command) *[]string {
-	return command.Flags().StringSlice("addr", []string{node.DefaultAddress}, "nodes to connect to, as `HOST:PORT,...`")
+	return command.Flags().StringSlice("addr", []string{node.DefaultAddress}, "nodes to connect to, as `HOST:PORT,...` or troupe://USER@HOST:PORT,...?ca=FILE with $TROUPE_PASSWORD")
 }

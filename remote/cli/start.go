@@ -32,7 +32,7 @@ It prints a line that begins with "ready" once it serves. On SIGTERM or Ctrl-C i
 its partitions to the other nodes and stops; a second signal stops it at once.`,
 		Example: `  troupe start
   troupe start --listen 127.0.0.1:7410 --data second --join 127.0.0.1:7400
-  troupe start --listen 10.0.0.1:7400 --join 10.0.0.1:7400,10.0.0.2:7400,10.0.0.3:7400 --expect 3`,
+  troupe start --security secrets/10.0.0.1 --listen 10.0.0.1:7400 --join 10.0.0.1:7400,10.0.0.2:7400,10.0.0.3:7400 --expect 3`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			switch {
@@ -54,6 +54,7 @@ its partitions to the other nodes and stops; a second signal stops it at once.`,
 	flags.StringVar(&config.MySQL, "mysql", "", "`HOST:PORT` for MySQL clients and JDBC, or off (default one port above --listen)")
 	flags.StringSliceVar(&config.Join, "join", nil, "nodes of the cluster to join, as `HOST:PORT,...`")
 	flags.IntVar(&config.Expect, "expect", 0, "form one new cluster with `N` nodes that have the same --join")
+	flags.StringVar(&config.Security, "security", "", "this node's `DIR` from troupe secure; needed to listen beyond loopback")
 	flags.StringVar(&config.DataDir, "data", "", "`DIR` for the node's data (default ./"+node.DefaultDataDir+")")
 	flags.BoolVar(&config.InMemory, "in-memory", false, "keep nothing on disk")
 	flags.IntVar(&config.Partitions, "partitions", 0, "`N` partitions in a new cluster (default 32)")

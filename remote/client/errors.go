@@ -32,6 +32,8 @@ const (
 	ErrLimit           = schema.CodeLimit
 	ErrOutOfMemory     = schema.CodeOutOfMemory
 	ErrWatchBehind     = schema.CodeWatchBehind
+	ErrBadLogin        = schema.CodeBadLogin
+	ErrDenied          = schema.CodeDenied
 	ErrClosed          = schema.CodeClosed
 )
 

@@ -1,29 +1,24 @@
 package client
 
 import (
-	"cmp"
 	"context"
+	"crypto/tls"
 	"math/rand/v2"
-	"net"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/troupe-db/troupe/schema"
+	"github.com/troupe-db/troupe/remote/transport"
 )
 
-const (
-	defaultHost = "127.0.0.1"
-	defaultPort = "7400"
-	// defaultPatience outlasts a failover several times.
-	defaultPatience = 20 * time.Second
-)
+// defaultPatience outlasts a failover several times.
+const defaultPatience = 20 * time.Second
 
 // Grid is a client of one cluster. Share one across a program: it pipelines all callers over one connection a node.
 type Grid struct {
 	seeds    []string
 	schema   string
+	login    transport.Login
 	patience time.Duration
 	life     context.Context
 	end      context.CancelFunc
@@ -54,12 +49,25 @@ type Option func(*Grid)
 // owner, as in a failover. The default is 20 seconds; a context can end it sooner.
 func RetryFor(patience time.Duration) Option { return func(g *Grid) { g.patience = patience } }
 
-// Connect reaches a cluster through any of its nodes. The address is
-// "host:port", several joined by commas, or "troupe://host1,host2/schema".
+// Login gives the user and the password, in place of the address and the environment. They are sent only under TLS.
+func Login(user, password string) Option {
+	return func(g *Grid) { g.login.User, g.login.Password = user, password }
+}
+
+// TLS says how to verify the nodes, in place of the address's ca. With nil the client uses no TLS.
+func TLS(config *tls.Config) Option { return func(g *Grid) { g.login.TLS = config } }
+
+// Connect reaches a cluster through any of its nodes. The address is "host:port", several joined by
+// commas, or "troupe://user@host1,host2/schema?ca=FILE". The user's password is in the environment
+// variable TROUPE_PASSWORD, or in the file that TROUPE_PASSWORD_FILE or the option password-file names.
 func Connect(ctx context.Context, address string, options ...Option) (*Grid, error) {
-	g := &Grid{patience: defaultPatience, id: rand.Uint64() | 1, mapIsStale: make(chan struct{}, 1)}
-	if err := g.parseAddress(address); err != nil {
+	target, err := transport.ParseTarget(address)
+	if err != nil {
 		return nil, err
+	}
+	g := &Grid{
+		seeds: target.Seeds, schema: target.Schema, login: target.Login,
+		patience: defaultPatience, id: rand.Uint64() | 1, mapIsStale: make(chan struct{}, 1),
 	}
 	for _, option := range options {
 		option(g)
@@ -80,24 +88,6 @@ func Connect(ctx context.Context, address string, options ...Option) (*Grid, err
 	g.sequences = make([]sequence, len(g.routes.Load().primaries))
 	go g.watch()
 	return g, nil
-}
-
-func (g *Grid) parseAddress(address string) error {
-	hosts, isURL := strings.CutPrefix(address, "troupe://")
-	if isURL {
-		hosts, g.schema, _ = strings.Cut(hosts, "/")
-	}
-	if strings.ContainsAny(hosts, "/@?") || strings.Contains(g.schema, "?") {
-		return schema.Errorf(schema.CodeBadArgument, "the address must be HOST:PORT,... or troupe://HOST:PORT,.../SCHEMA")
-	}
-	for seed := range strings.SplitSeq(hosts, ",") {
-		host, port, err := net.SplitHostPort(strings.TrimSpace(seed))
-		if err != nil {
-			host = strings.Trim(seed, " []")
-		}
-		g.seeds = append(g.seeds, net.JoinHostPort(cmp.Or(host, defaultHost), cmp.Or(port, defaultPort)))
-	}
-	return nil
 }
 
 // Close ends the client's connections, and with them its open cursors and transactions.

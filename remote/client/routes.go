@@ -122,7 +122,7 @@ func (r *routes) errUnreachable() error {
 	var causes []string
 	for _, address := range slices.Sorted(maps.Keys(r.known)) {
 		switch failure := r.known[address].lastFailure(); {
-		case schema.CodeOf(failure) == schema.CodeWrongCluster || schema.CodeOf(failure) == schema.CodeProtocol:
+		case slices.Contains([]schema.Code{schema.CodeWrongCluster, schema.CodeProtocol, ErrBadLogin}, schema.CodeOf(failure)):
 			return failure
 		case failure != nil:
 			causes = append(causes, schema.AsError(failure).Message)

@@ -38,6 +38,10 @@ type Config struct {
 	// Expect makes a new cluster wait for that many nodes. They may all have the same Join.
 	Expect int
 
+	// Security is this node's folder from troupe secure. Without one the node has neither TLS nor users,
+	// and listens only on loopback.
+	Security string
+
 	// DataDir holds the log and the node's identity, by default in DefaultDataDir.
 	DataDir string
 	// InMemory keeps nothing on disk. Each start is then a new member.

@@ -1,12 +1,9 @@
 package node
 
 import (
-	"context"
-
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/troupe-db/troupe/remote/mysql"
-	"github.com/troupe-db/troupe/remote/transport"
 )
 
 func (n *Node) serveMySQL(config Config, system *actor.ActorSystem) error {
@@ -16,9 +13,7 @@ func (n *Node) serveMySQL(config Config, system *actor.ActorSystem) error {
 	}
 	n.mysql = mysql.Serve(listener, mysql.Config{
 		System: system, Logger: config.Logger, Ready: n.actors.Placement.Joined(),
-		LogIn: func(context.Context, string, string) (transport.SessionOpener, error) {
-			return func(client *actor.PID) transport.Session { return n.actors.OpenSession(client) }, nil
-		},
+		TLS: n.identity.ServerTLS(), LogIn: reception(n.actors),
 	})
 	config.Logger.Info("serving the MySQL protocol", "address", n.mysql.Address())
 	return nil

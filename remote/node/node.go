@@ -14,6 +14,7 @@ import (
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/remote/client/function"
 	"github.com/troupe-db/troupe/remote/mysql"
+	"github.com/troupe-db/troupe/remote/security"
 	"github.com/troupe-db/troupe/remote/transport"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -24,7 +25,9 @@ type Node struct {
 	// mysql is nil if that port is off.
 	mysql  *mysql.Server
 	actors *actors.Node
-	close  func() error
+	// identity is nil for an open node.
+	identity *security.Identity
+	close    func() error
 }
 
 // Start starts a node, and returns when it serves as a member of its cluster. The context
@@ -52,13 +55,17 @@ func Open(config Config) (*Node, error) {
 		return nil, err
 	}
 	system := newActorSystem(config.Logger)
-	server, err := transport.Listen(transport.ServerConfig{Listen: config.Listen, Advertise: config.Advertise, System: system, Logger: config.Logger})
+	identity, err := security.Load(config.Security, config.Logger)
+	if err != nil {
+		return nil, err
+	}
+	server, err := listen(config, system, identity)
 	if err != nil {
 		return nil, err
 	}
 	data, work, query := config.budgets(AvailableMemory())
 	cast, err := actors.Open(actors.Config{
-		System: system, Logger: config.Logger, Network: server, Dir: config.DataDir, Now: config.Now,
+		System: system, Logger: config.Logger, Network: server, Secured: identity != nil, Dir: config.DataDir, Now: config.Now,
 		DataMemory: data, WorkMemory: work, QueryMemory: query, Functions: functions.Computed,
 		QueryTimeout: config.QueryTimeout, CursorTimeout: config.CursorTimeout, TraceOQL: config.TraceOQL,
 		Cluster: placement.Settings{
@@ -70,8 +77,8 @@ func Open(config Config) (*Node, error) {
 		server.Close()
 		return nil, err
 	}
-	server.Serve(cast.Placement, func(client *actor.PID) transport.Session { return cast.OpenSession(client) })
-	n := &Node{server: server, actors: cast}
+	server.Serve(cast.Placement, reception(cast))
+	n := &Node{server: server, actors: cast, identity: identity}
 	n.close = sync.OnceValue(func() error {
 		if n.mysql != nil {
 			n.mysql.Close()
@@ -86,7 +93,16 @@ func Open(config Config) (*Node, error) {
 }
 
 // Join is the second half of [Start]. If it fails, the node must still be closed.
-func (n *Node) Join(ctx context.Context) error { return n.actors.Placement.Join(ctx) }
+func (n *Node) Join(ctx context.Context) error {
+	first, err := n.identity.FirstUser()
+	if err != nil {
+		return err
+	}
+	if err := n.actors.Placement.Join(ctx); err != nil {
+		return err
+	}
+	return n.actors.ProvideUsers(ctx, first)
+}
 
 // Address is the HOST:PORT at which clients and other nodes reach this one.
 func (n *Node) Address() string { return n.server.Address() }

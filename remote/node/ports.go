@@ -1,6 +1,7 @@
 package node
 
 import (
+	"errors"
 	"net"
 	"strconv"
 
@@ -22,6 +23,9 @@ func (c Config) listenBeside(service, chosen string, distance int) (net.Listener
 		listener, err := net.Listen("tcp", chosen)
 		if err != nil {
 			return nil, schema.Errorf(schema.CodeBadArgument, "cannot serve %s on %s: %v", service, chosen, err)
+		}
+		if err := c.checkBound(listener.Addr()); err != nil {
+			return nil, errors.Join(err, listener.Close())
 		}
 		return listener, nil
 	}

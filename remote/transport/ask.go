@@ -7,9 +7,10 @@ import (
 )
 
 // Ask sends one request on a connection of its own, and returns the first reply of type R.
-func Ask[R proto.Message](ctx context.Context, address string, request proto.Message) (none R, err error) {
+func Ask[R proto.Message](ctx context.Context, address string, login Login, request proto.Message) (none R, err error) {
 	replies, closed := make(chan R, 1), make(chan error, 1)
 	conn, err := Dial(ctx, address, DialConfig{
+		Login: login,
 		Receive: func(message proto.Message) {
 			if reply, ok := message.(R); ok && len(replies) == 0 {
 				replies <- reply

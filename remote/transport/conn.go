@@ -15,6 +15,7 @@ import (
 type DialConfig struct {
 	// ClusterID, if set, makes a node of any other cluster refuse the connection.
 	ClusterID string
+	Login     Login
 	// Receive is called with each message, in order, on the connection's own goroutine.
 	// It owns the message, and must not block.
 	Receive func(proto.Message)
@@ -32,7 +33,10 @@ type Conn struct {
 // Dial connects a client to the node at address. The context bounds only the dialling.
 func Dial(ctx context.Context, address string, config DialConfig) (*Conn, error) {
 	hello := &messages.Hello{Role: messages.Hello_ROLE_CLIENT, Caller: &messages.Introduction{ClusterId: config.ClusterID}}
-	socket, node, err := call(ctx, address, hello)
+	if config.Login.TLS != nil {
+		hello.User, hello.Password = config.Login.User, config.Login.Password
+	}
+	socket, node, err := call(ctx, address, config.Login.TLS, hello)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,9 @@
 // id, and fixes the caller's role. The role decides the closed set of messages that may
 // follow: anything else ends that connection and touches nothing.
 //
+// A node with [Security] speaks only TLS. A caller gets a node's role by showing a node's
+// certificate, and a client's by its [Login].
+//
 // Messages on a connection arrive in order and at most once. Those queued when a link
 // between nodes breaks are lost, and both ends publish [messages.LinkDown] on their event
 // stream. System messages, such as Watch, do not cross nodes.

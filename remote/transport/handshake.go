@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -25,8 +26,8 @@ const (
 	maxHandshakeBytes = 4 << 10
 )
 
-// call connects to a node and shakes hands with it.
-func call(ctx context.Context, address string, hello *messages.Hello) (net.Conn, *messages.Introduction, error) {
+// call connects to a node and shakes hands with it, under TLS unless security is nil.
+func call(ctx context.Context, address string, security *tls.Config, hello *messages.Hello) (net.Conn, *messages.Introduction, error) {
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
 	socket, err := new(net.Dialer).DialContext(ctx, "tcp", address)
@@ -34,17 +35,25 @@ func call(ctx context.Context, address string, hello *messages.Hello) (net.Conn,
 		return nil, nil, unreachable(address, err)
 	}
 	keep := context.AfterFunc(ctx, func() { _ = socket.Close() })
-	hello.Protocol = ProtocolVersion
-	welcome, err := exchange(socket, hello)
+	conn := socket
+	if security != nil {
+		conn, err = secureCall(ctx, socket, address, security)
+	}
+	var welcome *messages.Welcome
+	if err == nil {
+		hello.Protocol = ProtocolVersion
+		welcome, err = exchange(conn, hello)
+	}
 	switch {
 	case !keep():
 		err = unreachable(address, ctx.Err())
+	case errors.Is(err, schema.CodeBadLogin):
 	case err != nil:
 		err = unreachable(address, err)
 	case welcome.Error != nil:
 		err = welcome.Error.Err()
 	default:
-		return socket, welcome.Callee, nil
+		return conn, welcome.Callee, nil
 	}
 	_ = socket.Close()
 	return nil, nil, err

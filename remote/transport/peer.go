@@ -105,7 +105,7 @@ func (p *peer) link(lane lane) *link {
 
 // carry dials the peer and writes to it until the link breaks or is cut.
 func (p *peer) carry(ctx context.Context, open *link) {
-	socket, _, err := call(ctx, p.address, &messages.Hello{Role: messages.Hello_ROLE_PEER, Caller: p.server.membership.Introduce()})
+	socket, _, err := p.server.callNode(ctx, p.address, &messages.Hello{Role: messages.Hello_ROLE_PEER})
 	if err != nil {
 		p.server.logger.Debug("cannot link to a peer", "error", err)
 		select {

@@ -41,6 +41,8 @@ type ServerConfig struct {
 	// System must have no actors yet, since it takes the advertised address as its own.
 	System *actor.ActorSystem
 	Logger *slog.Logger
+	// Security is nil for a node that takes every caller at its word.
+	Security Security
 }
 
 // A Server is a node's one port, and its links to the other nodes.
@@ -48,11 +50,14 @@ type Server struct {
 	system   *actor.ActorSystem
 	logger   *slog.Logger
 	listener net.Listener
+	security Security
+	// handshakes holds a token for each connection that has yet to say who it is.
+	handshakes chan struct{}
 
-	membership  Membership
-	openSession SessionOpener
-	clients     atomic.Int64
-	peers       sync.Map // address to *peer
+	membership Membership
+	reception  Reception
+	clients    atomic.Int64
+	peers      sync.Map // address to *peer
 
 	// lifetime ends at Close, and closes every socket as it does.
 	lifetime context.Context
@@ -72,7 +77,8 @@ func Listen(config ServerConfig) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	s := &Server{system: config.System, logger: config.Logger, listener: listener}
+	s := &Server{system: config.System, logger: config.Logger, listener: listener, security: config.Security}
+	s.handshakes = make(chan struct{}, schema.MaxHandshakes)
 	s.lifetime, s.end = context.WithCancel(context.Background())
 	registry := config.System.ProcessRegistry
 	registry.Address = address
@@ -99,13 +105,13 @@ func advertised(chosen string, bound *net.TCPAddr) (string, error) {
 func (s *Server) Address() string { return s.system.ProcessRegistry.Address }
 
 // BoundAddress is the address that the node listens on.
-func (s *Server) BoundAddress() string { return s.listener.Addr().String() }
+func (s *Server) BoundAddress() net.Addr { return s.listener.Addr() }
 
 // Serve starts to accept connections. Actors with well-known names must exist by now:
 // Proto.Actor cannot take a message for an actor that it is still spawning.
-func (s *Server) Serve(membership Membership, openSession SessionOpener) {
+func (s *Server) Serve(membership Membership, reception Reception) {
 	s.mutex.Lock()
-	s.membership, s.openSession = membership, openSession
+	s.membership, s.reception = membership, reception
 	s.mutex.Unlock()
 	s.start(s.accept)
 }
@@ -135,6 +141,7 @@ func (s *Server) accept() {
 		socket, err := s.listener.Accept()
 		switch {
 		case err == nil:
+			s.handshakes <- struct{}{} // Each ends within its deadline, or when the server closes.
 			s.tasks.Go(func() { s.serve(socket) })
 		case !errors.Is(err, net.ErrClosed):
 			s.logger.Warn("cannot accept a connection", "error", err)
@@ -152,45 +159,21 @@ func (s *Server) serve(socket net.Conn) {
 			_ = socket.Close()
 		}
 	}()
-	hello, err := s.greet(socket)
-	switch role := hello.GetRole(); {
+	guest, err := s.greet(socket)
+	switch role := guest.hello.GetRole(); {
 	case err != nil:
 	case role == messages.Hello_ROLE_RAFT:
-		s.membership.AcceptRaft(socket)
+		s.membership.AcceptRaft(guest.conn)
 		return
 	case role == messages.Hello_ROLE_CLIENT:
-		err = s.serveClient(socket)
+		err = s.serveClient(guest.conn, guest.openSession)
 	case role == messages.Hello_ROLE_PEER:
-		err = s.servePeer(socket, hello.Caller.GetAddress())
+		err = s.servePeer(guest.conn, guest.hello.Caller.GetAddress())
 	}
 	_ = socket.Close()
-	if code := schema.CodeOf(err); code == schema.CodeProtocol || code == schema.CodeLimit {
+	if code := schema.CodeOf(err); code == schema.CodeProtocol || code == schema.CodeLimit || code == schema.CodeBadLogin {
 		s.logger.Warn("closed a connection", "from", socket.RemoteAddr(), "error", err)
 	}
-}
-
-// greet is the callee's side of the handshake.
-func (s *Server) greet(socket net.Conn) (*messages.Hello, error) {
-	if err := socket.SetDeadline(time.Now().Add(handshakeTimeout)); err != nil {
-		return nil, err
-	}
-	hello, err := readHandshake[*messages.Hello](socket)
-	if err != nil {
-		return nil, err
-	}
-	self := s.membership.Introduce()
-	refusal := vet(hello, self)
-	switch {
-	case refusal != nil:
-	case hello.Role != messages.Hello_ROLE_CLIENT:
-		s.membership.Meet(hello.Caller)
-	case !s.hasJoined():
-		refusal = schema.Errorf(schema.CodeUnavailable, "node %s is still waiting for the rest of its cluster", self.Address)
-	case s.clients.Load() >= schema.MaxConnections:
-		refusal = schema.Errorf(schema.CodeLimit, "node %s has reached its limit of %d client connections", self.Address, schema.MaxConnections)
-	}
-	err = writeHandshake(socket, &messages.Welcome{Callee: self, Error: messages.FromError(refusal)})
-	return hello, errors.Join(refusal, err, socket.SetDeadline(time.Time{}))
 }
 
 func (s *Server) hasJoined() bool {
@@ -204,7 +187,7 @@ func (s *Server) hasJoined() bool {
 
 // Probe asks whoever is at address who it is. It needs no cluster on either side.
 func (s *Server) Probe(ctx context.Context, address string) (*messages.Introduction, error) {
-	socket, callee, err := call(ctx, address, &messages.Hello{Role: messages.Hello_ROLE_PROBE, Caller: s.membership.Introduce()})
+	socket, callee, err := s.callNode(ctx, address, &messages.Hello{Role: messages.Hello_ROLE_PROBE})
 	if err != nil {
 		return nil, err
 	}
@@ -213,6 +196,6 @@ func (s *Server) Probe(ctx context.Context, address string) (*messages.Introduct
 
 // DialRaft connects to the Raft of the given member, and to no other at that address.
 func (s *Server) DialRaft(ctx context.Context, address, member string) (net.Conn, error) {
-	socket, _, err := call(ctx, address, &messages.Hello{Role: messages.Hello_ROLE_RAFT, Caller: s.membership.Introduce(), Callee: member})
+	socket, _, err := s.callNode(ctx, address, &messages.Hello{Role: messages.Hello_ROLE_RAFT, Callee: member})
 	return socket, err
 }

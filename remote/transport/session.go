@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"context"
 	"net"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -24,7 +25,10 @@ type Session interface {
 // any node, is written to the client's connection.
 type SessionOpener func(client *actor.PID) Session
 
-func (s *Server) serveClient(socket net.Conn) error {
+// A Reception checks a client's login, and returns what opens its session.
+type Reception func(ctx context.Context, user, password string) (SessionOpener, error)
+
+func (s *Server) serveClient(socket net.Conn, openSession SessionOpener) error {
 	s.clients.Add(1)
 	defer s.clients.Add(-1)
 
@@ -34,7 +38,7 @@ func (s *Server) serveClient(socket net.Conn) error {
 	client, _ := registry.Add(&clientProcess{conn: conn}, "client"+registry.NextId())
 	defer registry.Remove(client)
 
-	session := s.openSession(client)
+	session := openSession(client)
 	defer session.Close()
 	return conn.run(turnTaker{conn}, func(message proto.Message) {
 		session.Receive(message)

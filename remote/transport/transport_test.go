@@ -2,6 +2,7 @@ package transport_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"io"
 	"log/slog"
@@ -45,7 +46,9 @@ func startNode(cluster, address string) *echoNode {
 		}
 	}), "echo")
 	Expect(err).NotTo(HaveOccurred())
-	n.Serve(n, func(client *actor.PID) transport.Session { return echoSession{n, client} })
+	n.Serve(n, func(context.Context, string, string) (transport.SessionOpener, error) {
+		return func(client *actor.PID) transport.Session { return echoSession{n, client} }, nil
+	})
 	return n
 }
 
@@ -156,7 +159,7 @@ var _ = Describe("The transport", func() {
 
 		It("refuses by name another cluster, no node, and a peer's message", func(ctx SpecContext) {
 			Expect(transport.Dial(ctx, node.Address(), transport.DialConfig{ClusterID: "two"})).Error().To(MatchError(schema.CodeWrongCluster))
-			Expect(transport.Ask[*messages.Outcome](ctx, node.Address(), &messages.Command{})).Error().To(MatchError(schema.CodeProtocol))
+			Expect(transport.Ask[*messages.Outcome](ctx, node.Address(), transport.Login{}, &messages.Command{})).Error().To(MatchError(schema.CodeProtocol))
 			node.Close()
 			Expect(transport.Dial(ctx, node.Address(), transport.DialConfig{})).Error().To(MatchError(ContainSubstring("cannot reach a node at " + node.Address())))
 		})
@@ -215,7 +218,7 @@ var _ = Describe("The transport", func() {
 				answerTo(node, append(input, noise...))
 			}
 			Expect(answerTo(node, []byte("GET / HTTP/1.1\r\nHost: troupe\r\n\r\n"))).To(BeEmpty())
-			Expect(transport.Ask[*messages.KeyReply](ctx, node.Address(), &messages.KeyRequest{Id: 3})).To(HaveField("Id", uint64(3)))
+			Expect(transport.Ask[*messages.KeyReply](ctx, node.Address(), transport.Login{}, &messages.KeyRequest{Id: 3})).To(HaveField("Id", uint64(3)))
 		})
 	})
 })

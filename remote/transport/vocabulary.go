@@ -3,6 +3,7 @@ package transport
 import (
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"path"
 	"reflect"
 	"slices"
@@ -57,6 +58,11 @@ var (
 	clientWords    = wordsOf("client.proto", "cluster_map.proto", "admin.proto", "watch.proto", "TxRequest", "TxReply", "TxRead", "TxReadReply")
 	peerWords      = wordsOf().add((*actor.DeadLetterResponse)(nil).ProtoReflect().Type(), generalLane)
 )
+
+// ClientMessages lists every type of message that may cross a client's connection, in either direction.
+func ClientMessages() []protoreflect.MessageType {
+	return slices.Collect(maps.Values(clientWords.byTag))
+}
 
 // wordsOf collects from package messages the named messages and files, or all of them.
 func wordsOf(names ...string) *vocabulary {

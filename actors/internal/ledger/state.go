@@ -94,7 +94,7 @@ func (s *State) editCatalog(command *messages.Command_EditCatalog) error {
 
 // Encode is the state as a Raft snapshot holds it.
 func (s *State) Encode() ([]byte, error) {
-	return proto.Marshal(&messages.LedgerSnapshot{Ledger: s.Ledger, Catalog: s.Catalog.Encode()})
+	return proto.Marshal(&messages.LedgerSnapshot{Ledger: s.Ledger, Catalog: s.Catalog.EncodeWithUsers()})
 }
 
 // Decode reads what Encode wrote.

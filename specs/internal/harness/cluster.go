@@ -31,12 +31,18 @@ type Options struct {
 	Durable bool
 	// Processes runs each node as troupe start, so that it can be killed and paused for real.
 	Processes bool
+	// Secured gives the nodes TLS and users. The cluster's own clients log in as its administrator.
+	Secured bool
 	// Proxied puts a proxy before each node, so that it can be isolated.
 	Proxied bool
 }
 
 // Cluster is a running cluster.
 type Cluster struct {
+	// Admin is the login of a secured cluster's administrator, and Secrets its folder from troupe secure.
+	Admin   transport.Login
+	Secrets string
+
 	options Options
 	network *network
 	dir     string
@@ -50,6 +56,9 @@ func Start(options Options) *Cluster {
 	GinkgoHelper()
 	c := &Cluster{options: options, network: newNetwork(), dir: GinkgoT().TempDir()}
 	DeferCleanup(c.close)
+	if options.Secured {
+		c.secure()
+	}
 	for range max(options.Nodes, 1) {
 		c.newNode()
 	}
@@ -136,7 +145,7 @@ func (c *Cluster) PrimaryOf(partition int) *Node {
 func (n *Node) Status() *messages.AdminReply {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	status, _ := transport.Ask[*messages.AdminReply](ctx, n.Address(), &messages.StatusRequest{})
+	status, _ := transport.Ask[*messages.AdminReply](ctx, n.Address(), n.cluster.Admin, &messages.StatusRequest{})
 	return status
 }
 

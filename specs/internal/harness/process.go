@@ -105,6 +105,7 @@ func startArguments(config node.Config) []string {
 			args = append(args, fmt.Sprintf("--%s=%v", flag, value))
 		}
 	}
+	add(config.Security != "", "security", config.Security)
 	add(config.InMemory, "in-memory", true)
 	add(!config.InMemory, "data", config.DataDir)
 	add(len(config.Join) > 0, "join", strings.Join(config.Join, ","))

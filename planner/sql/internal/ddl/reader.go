@@ -16,7 +16,7 @@ var unsupported = map[string]string{
 	"FUNCTION": "a stored function", "GLOBAL": "a temporary table", "HASH": "a hash index", "INCLUDE": "INCLUDE",
 	"LOCAL": "a temporary table", "MATERIALIZED": "a materialized view", "PARTITION": `PARTITION BY (use WITH "affinity_key=...")`,
 	"PROCEDURE": "a stored procedure", "ROLE": "a role", "SEQUENCE": "a sequence (use AUTO_INCREMENT)", "SPATIAL": "a spatial index",
-	"TEMP": "a temporary table", "TEMPORARY": "a temporary table", "TRIGGER": "a trigger", "USER": "a user",
+	"TEMP": "a temporary table", "TEMPORARY": "a temporary table", "TRIGGER": "a trigger",
 	"USING": "USING", "WHERE": "a partial index",
 }
 
