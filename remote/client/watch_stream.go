@@ -192,14 +192,16 @@ func (s *stream) follow(lane int, position *messages.FeedPosition) error {
 }
 
 func changesOf(reply *messages.WatchReply, lane int) []change {
-	changes := make([]change, 0, len(reply.Events)+1)
-	for _, watched := range reply.Events {
-		changes = append(changes, change{
+	changes := make([]change, max(len(reply.Events), 1))
+	for i, watched := range reply.Events {
+		changes[i] = change{
 			kind: eventKinds[watched.Event.GetKind()], old: watched.Event.GetOld(), new: watched.Event.GetNew(), matches: watched.Matches,
 			lane: lane, reached: &messages.FeedPosition{Feed: reply.Position.GetFeed(), Next: watched.Number + 1, Snapshot: reply.Position.GetSnapshot()},
-		})
+		}
 	}
-	return append(changes, change{lane: lane, reached: reply.Position})
+	last := &changes[len(changes)-1]
+	last.lane, last.reached = lane, reply.Position
+	return changes
 }
 
 // poll asks a partition for what follows a position, and catches up with the definition that the answer has.
