@@ -81,6 +81,8 @@ type binder struct {
 	// at is the token of the node being bound.
 	at  lex.Token
 	err error
+	// expansion counts the terms in structs, each of which may repeat others.
+	expansion int
 	// indexed is set while an index is defined, which can read nothing but an entry of that table.
 	indexed *schema.Table
 	// namedByArgument says that an argument's value picked a region.

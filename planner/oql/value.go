@@ -92,12 +92,16 @@ func (b *binder) structOf(fields []field) value {
 		members = append(members, text(f.name), b.published(f.value))
 	}
 	v.Expr = b.check(expr.Function("JSON_OBJECT", members...))
+	expr.Walk(v.Expr, func(expr.Expr) bool { b.expansion++; return b.expansion <= schema.MaxExpansion })
+	if b.expansion > schema.MaxExpansion {
+		return b.fail(schema.CodeLimit, "the limit on the terms in a query's structs is %d", schema.MaxExpansion)
+	}
 	return v
 }
 
 // mapParts returns v with each part that is no struct replaced, and without the fields that are not shown.
 func (b *binder) mapParts(v value, replace func(value) value) value {
-	if !v.isStruct {
+	if !v.isStruct || b.err != nil {
 		v.fields = nil
 		return replace(v)
 	}
