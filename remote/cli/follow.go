@@ -61,7 +61,7 @@ type followReport struct {
 
 func (r *followReport) copied(rows, estimate int64) {
 	if r.bar == nil || rows < r.rows {
-		r.bar, r.began = newRowsBar(r.out, "copying"), time.Now()
+		r.bar, r.began = newRowsBar(r.out, "copying", 1), time.Now()
 	}
 	r.rows = rows
 	r.bar.ChangeMax64(max(estimate, rows+1))
@@ -84,12 +84,4 @@ func (r *followReport) applied(position follow.Position) {
 		fmt.Fprintf(r.out, form, position.LSN, lag, humanize.IBytes(uint64(position.LagBytes)))
 		r.reportedAt = time.Now()
 	}
-}
-
-// newRowsBar is a progress bar that shows only on a terminal, and leaves nothing behind.
-func newRowsBar(out io.Writer, doing string) *progressbar.ProgressBar {
-	return progressbar.NewOptions64(1,
-		progressbar.OptionSetWriter(out), progressbar.OptionSetVisibility(isTerminal(out)), progressbar.OptionSetDescription(doing),
-		progressbar.OptionShowIts(), progressbar.OptionSetItsString("rows"), progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionClearOnFinish())
 }

@@ -41,6 +41,8 @@ func NewCommand(functions ...function.Function) *cobra.Command {
 		newStartCommand(functions),
 		newSecureCommand(),
 		newSQLCommand(),
+		newImportCommand(),
+		newExportCommand(),
 		newStatusCommand(),
 		newWatchCommand(),
 		newBackupCommand(),

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -22,7 +20,7 @@ func newSQLCommand() *cobra.Command {
 		Use:   "sql",
 		Short: "Run SQL statements",
 		Long: "Run the statements of -e, -f or standard input in one session, and stop at the first error.\n" +
-			"Only result sets go to standard output.",
+			"Only result sets go to standard output. On a terminal this is a shell; \\? there lists its commands.",
 		Example: `  troupe sql -e "SELECT name FROM Customer WHERE id = 7"
   troupe sql -f world.sql --addr 127.0.0.1:7410
   troupe sql --format csv < report.sql > report.csv
@@ -45,16 +43,20 @@ func newSQLCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		runner := &scriptRunner{format: format, out: bufio.NewWriter(command.OutOrStdout()), notes: io.Discard, oql: *oql, remarks: command.ErrOrStderr()}
+		if runner.grid, err = client.Connect(command.Context(), strings.Join(*addresses, ",")); err != nil {
+			return err
+		}
+		defer runner.grid.Close()
+		if !command.Flags().Changed("file") && !command.Flags().Changed("execute") && isTerminal(command.InOrStdin()) {
+			return runShell(command.Context(), runner)
+		}
 		name, input, err := openScript(command)
 		if err != nil {
 			return err
 		}
 		defer input.Close()
-		runner := &scriptRunner{format: format, out: bufio.NewWriter(command.OutOrStdout()), notes: io.Discard, oql: *oql, traces: command.ErrOrStderr()}
-		if name == "" && !command.Flags().Changed("execute") && isTerminal(command.InOrStdin()) {
-			runner.notes = command.ErrOrStderr()
-		}
-		return runner.run(command.Context(), strings.Join(*addresses, ","), newScript(name, input))
+		return runner.run(command.Context(), newScript(name, input))
 	}
 	return command
 }
@@ -83,80 +85,4 @@ func openScript(command *cobra.Command) (name string, input io.ReadCloser, err e
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && isatty.IsTerminal(file.Fd())
-}
-
-type scriptRunner struct {
-	format render.Format
-	out    *bufio.Writer
-	// notes takes what only someone at a keyboard wants to know.
-	notes io.Writer
-	oql   bool
-	// traces takes what queries with <trace> report.
-	traces io.Writer
-}
-
-func (r *scriptRunner) run(ctx context.Context, address string, script *script) error {
-	grid, err := client.Connect(ctx, address)
-	if err != nil {
-		return err
-	}
-	defer grid.Close()
-	session, err := grid.Session(ctx)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	fmt.Fprintln(r.notes, "Connected. End each statement with a semicolon, and press Ctrl-D to leave.")
-	for {
-		statement, err := script.next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if err := r.execute(ctx, session, statement); err != nil {
-			return script.locate(err)
-		}
-	}
-}
-
-func (r *scriptRunner) execute(ctx context.Context, session *client.Session, statement string) error {
-	query := session.Query
-	if r.oql {
-		query = session.OQL
-	}
-	rows, err := query(ctx, statement)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	more := rows.Next()
-	var columns []string
-	for _, column := range rows.Columns() {
-		columns = append(columns, column.Name)
-	}
-	if rows.Err() != nil {
-		return rows.Err()
-	}
-	if len(columns) == 0 {
-		fmt.Fprintln(r.notes, "Done. Rows changed:", rows.RowsAffected())
-		return nil
-	}
-	writer := r.format(r.out, columns)
-	for ; more && r.canWrite(); more = rows.Next() {
-		writer.Row(rows.Row())
-	}
-	writer.End(rows.Err() == nil)
-	err = cmp.Or(r.out.Flush(), rows.Err())
-	if trace := rows.Trace(); trace != nil {
-		fmt.Fprintln(r.traces, "Trace:", trace)
-	}
-	return err
-}
-
-// canWrite reports whether the output has not failed so far.
-func (r *scriptRunner) canWrite() bool {
-	_, err := r.out.Write(nil)
-	return err == nil
 }

@@ -85,3 +85,8 @@ func (w *RowWriter) Add(columns []schema.ColumnID, values []schema.Value) (err e
 	}
 	return w.add(w.def.Partition(w.row, w.table.grid.Partitions()), w.packed)
 }
+
+// Scan returns one snapshot's rows, with every column of Definition, hidden ones too.
+func (t *RawTable) Scan(ctx context.Context) (*Rows, error) {
+	return t.via.start(ctx, tableCommand(messages.TableCommand_SCAN, t.Definition()))
+}

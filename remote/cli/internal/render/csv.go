@@ -2,42 +2,67 @@ package render
 
 import (
 	"bufio"
+	"slices"
 	"strings"
 
 	"github.com/troupe-db/troupe/schema"
 )
 
+// EmptyRowMark begins an exported row that is all NULL, which would otherwise pass for a blank line.
+const EmptyRowMark = `\N`
+
 // csvWriter keeps NULL, an empty field, apart from the empty string, "". encoding/csv cannot.
-type csvWriter struct{ out *bufio.Writer }
+type csvWriter struct {
+	out            *bufio.Writer
+	separator      byte
+	marksEmptyRows bool
+}
 
 func newCSV(out *bufio.Writer, columns []string) Writer {
+	return csvWriter{out, ',', false}.begin(columns)
+}
+
+// Delimited is CSV with any separator, for files that will be imported again.
+func Delimited(separator byte) Format {
+	return func(out *bufio.Writer, columns []string) Writer {
+		return csvWriter{out, separator, true}.begin(columns)
+	}
+}
+
+func (w csvWriter) begin(columns []string) Writer {
 	header := make(schema.Row, len(columns))
 	for i, name := range columns {
 		header[i] = schema.StringValue(name)
 	}
-	w := csvWriter{out}
 	w.Row(header)
 	return w
 }
 
 func (w csvWriter) Row(row schema.Row) {
+	line := w.out.AvailableBuffer()
+	if w.marksEmptyRows && !slices.ContainsFunc(row, func(value schema.Value) bool { return !value.IsNull() }) {
+		line = append(line, EmptyRowMark...)
+	}
 	for i, value := range row {
 		if i > 0 {
-			w.out.WriteByte(',')
+			line = append(line, w.separator)
 		}
-		if !value.IsNull() {
-			w.out.WriteString(quoted(value.String()))
+		if value.Kind().IsBytes() {
+			line = w.appendText(line, value.String())
+		} else if !value.IsNull() {
+			line = value.AppendString(line)
 		}
 	}
-	w.out.WriteByte('\n')
+	w.out.Write(append(line, '\n'))
 }
 
 func (csvWriter) End(bool) {}
 
-// quoted also protects outer spaces, which many readers trim.
-func quoted(field string) string {
-	if field != "" && !strings.ContainsAny(field, ",\"\r\n") && strings.TrimSpace(field) == field {
-		return field
+// appendText also quotes outer spaces, which many readers trim.
+func (w csvWriter) appendText(line []byte, text string) []byte {
+	if text != "" && text != EmptyRowMark && strings.TrimSpace(text) == text &&
+		!strings.ContainsAny(text, "\"\r\n") && strings.IndexByte(text, w.separator) < 0 {
+		return append(line, text...)
 	}
-	return `"` + strings.ReplaceAll(field, `"`, `""`) + `"`
+	return append(append(append(line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
 }
