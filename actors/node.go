@@ -34,6 +34,8 @@ type Config struct {
 	Now func() time.Time
 	// Functions are those that the user has registered on this node.
 	Functions schema.Functions
+	// Procedures returns what runs a session's calls of the functions that read and write.
+	Procedures func(Twin) Procedures
 
 	// DataMemory bounds the entries, WorkMemory all queries together, and QueryMemory each.
 	DataMemory, WorkMemory, QueryMemory int64

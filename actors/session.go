@@ -22,6 +22,7 @@ type Session struct {
 	client     *actor.PID
 	caller     *access.Caller
 	statements *coordinator.Connection
+	procedures Procedures
 	relay      *actor.PID // nil until a request needs it
 
 	// waiting runs the requests that wait for Raft, until the connection ends.
@@ -32,7 +33,9 @@ type Session struct {
 
 // OpenSession starts the session of a client, to whose PID the replies go. The caller is from LogIn.
 func (n *Node) OpenSession(client *actor.PID, caller *access.Caller) *Session {
-	s := &Session{node: n, root: n.config.System.Root, client: client, caller: caller, statements: n.coordinator.Connect(caller)}
+	s := &Session{node: n, root: n.config.System.Root, client: client, caller: caller}
+	s.procedures = n.config.Procedures(func(inside *actor.PID) *Session { return n.OpenSession(inside, caller) })
+	s.statements = n.coordinator.Connect(caller, s.procedures)
 	s.lifetime, s.end = context.WithCancel(access.With(context.Background(), caller))
 	s.waiting.SetLimit(schema.MaxWaitingRequests)
 	n.sessions.clients.Store(client, nil)
@@ -118,6 +121,7 @@ func (s *Session) Close() {
 	s.node.sessions.clients.Delete(s.client)
 	s.end()
 	s.statements.Close()
+	s.procedures.Close()
 	if s.relay != nil {
 		s.root.Stop(s.relay)
 	}

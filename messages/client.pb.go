@@ -108,6 +108,8 @@ const (
 	TableCommand_DESTROY TableCommand_Action = 3
 	// A SCAN of the entries that meet the criteria, in the order of an index.
 	TableCommand_INDEX TableCommand_Action = 10
+	// Runs a procedure as a transaction, for the partition that the request is within. Gives each result as a row of one document.
+	TableCommand_CALL TableCommand_Action = 20
 )
 
 // Enum value maps for TableCommand_Action.
@@ -118,6 +120,7 @@ var (
 		2:  "CLEAR",
 		3:  "DESTROY",
 		10: "INDEX",
+		20: "CALL",
 	}
 	TableCommand_Action_value = map[string]int32{
 		"SCAN":    0,
@@ -125,6 +128,7 @@ var (
 		"CLEAR":   2,
 		"DESTROY": 3,
 		"INDEX":   10,
+		"CALL":    20,
 	}
 )
 
@@ -709,8 +713,11 @@ type TableCommand struct {
 	// For SCAN: give the lines of the plan instead.
 	Explain bool `protobuf:"varint,14,opt,name=explain,proto3" json:"explain,omitempty"`
 	// For INDEX: its name, unless the criteria are to find it.
-	Index         string       `protobuf:"bytes,15,opt,name=index,proto3" json:"index,omitempty"`
-	Criteria      []*Criterion `protobuf:"bytes,16,rep,name=criteria,proto3" json:"criteria,omitempty"`
+	Index    string       `protobuf:"bytes,15,opt,name=index,proto3" json:"index,omitempty"`
+	Criteria []*Criterion `protobuf:"bytes,16,rep,name=criteria,proto3" json:"criteria,omitempty"`
+	// For CALL: the function, and the packed keys to give it.
+	Procedure     *FunctionCall `protobuf:"bytes,30,opt,name=procedure,proto3" json:"procedure,omitempty"`
+	Keys          []byte        `protobuf:"bytes,31,opt,name=keys,proto3" json:"keys,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -818,6 +825,20 @@ func (x *TableCommand) GetIndex() string {
 func (x *TableCommand) GetCriteria() []*Criterion {
 	if x != nil {
 		return x.Criteria
+	}
+	return nil
+}
+
+func (x *TableCommand) GetProcedure() *FunctionCall {
+	if x != nil {
+		return x.Procedure
+	}
+	return nil
+}
+
+func (x *TableCommand) GetKeys() []byte {
+	if x != nil {
+		return x.Keys
 	}
 	return nil
 }
@@ -1805,7 +1826,7 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\tpartition\x18\x01 \x01(\rH\x00R\tpartition\x12\x14\n" +
 	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x12\x16\n" +
 	"\x05local\x18\x03 \x01(\bH\x00R\x05localB\a\n" +
-	"\x05place\"\xca\x03\n" +
+	"\x05place\"\x9c\x04\n" +
 	"\fTableCommand\x123\n" +
 	"\x06action\x18\x01 \x01(\x0e2\x1b.troupe.TableCommand.ActionR\x06action\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\rR\x05table\x12#\n" +
@@ -1818,14 +1839,17 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\x05limit\x18\r \x01(\x04R\x05limit\x12\x18\n" +
 	"\aexplain\x18\x0e \x01(\bR\aexplain\x12\x14\n" +
 	"\x05index\x18\x0f \x01(\tR\x05index\x12-\n" +
-	"\bcriteria\x18\x10 \x03(\v2\x11.troupe.CriterionR\bcriteria\"?\n" +
+	"\bcriteria\x18\x10 \x03(\v2\x11.troupe.CriterionR\bcriteria\x122\n" +
+	"\tprocedure\x18\x1e \x01(\v2\x14.troupe.FunctionCallR\tprocedure\x12\x12\n" +
+	"\x04keys\x18\x1f \x01(\fR\x04keys\"I\n" +
 	"\x06Action\x12\b\n" +
 	"\x04SCAN\x10\x00\x12\b\n" +
 	"\x04SIZE\x10\x01\x12\t\n" +
 	"\x05CLEAR\x10\x02\x12\v\n" +
 	"\aDESTROY\x10\x03\x12\t\n" +
 	"\x05INDEX\x10\n" +
-	"\"@\n" +
+	"\x12\b\n" +
+	"\x04CALL\x10\x14\"@\n" +
 	"\fFunctionCall\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\targuments\x18\x02 \x01(\fR\targuments\"\xc1\x01\n" +
@@ -1954,22 +1978,23 @@ var file_troupe_client_proto_depIdxs = []int32{
 	8,  // 5: troupe.TableCommand.filter:type_name -> troupe.FunctionCall
 	8,  // 6: troupe.TableCommand.transformer:type_name -> troupe.FunctionCall
 	9,  // 7: troupe.TableCommand.criteria:type_name -> troupe.Criterion
-	2,  // 8: troupe.Criterion.comparison:type_name -> troupe.Criterion.Comparison
-	11, // 9: troupe.Heading.columns:type_name -> troupe.ResultColumn
-	25, // 10: troupe.Heading.parameters:type_name -> troupe.Type
-	25, // 11: troupe.ResultColumn.type:type_name -> troupe.Type
-	24, // 12: troupe.Page.error:type_name -> troupe.Error
-	13, // 13: troupe.Page.trace:type_name -> troupe.Trace
-	23, // 14: troupe.Trace.indexes:type_name -> troupe.Trace.IndexesEntry
-	24, // 15: troupe.OpenCacheReply.error:type_name -> troupe.Error
-	24, // 16: troupe.CatalogReply.error:type_name -> troupe.Error
-	24, // 17: troupe.MapReply.error:type_name -> troupe.Error
-	26, // 18: troupe.MapReply.map:type_name -> troupe.ClusterMap
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	8,  // 8: troupe.TableCommand.procedure:type_name -> troupe.FunctionCall
+	2,  // 9: troupe.Criterion.comparison:type_name -> troupe.Criterion.Comparison
+	11, // 10: troupe.Heading.columns:type_name -> troupe.ResultColumn
+	25, // 11: troupe.Heading.parameters:type_name -> troupe.Type
+	25, // 12: troupe.ResultColumn.type:type_name -> troupe.Type
+	24, // 13: troupe.Page.error:type_name -> troupe.Error
+	13, // 14: troupe.Page.trace:type_name -> troupe.Trace
+	23, // 15: troupe.Trace.indexes:type_name -> troupe.Trace.IndexesEntry
+	24, // 16: troupe.OpenCacheReply.error:type_name -> troupe.Error
+	24, // 17: troupe.CatalogReply.error:type_name -> troupe.Error
+	24, // 18: troupe.MapReply.error:type_name -> troupe.Error
+	26, // 19: troupe.MapReply.map:type_name -> troupe.ClusterMap
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_troupe_client_proto_init() }

@@ -13,10 +13,11 @@ import (
 
 // Connection holds the statements and sessions of one client's connection.
 type Connection struct {
-	service *Service
-	caller  *access.Caller
-	ctx     context.Context
-	close   context.CancelCauseFunc
+	service    *Service
+	procedures Procedures
+	caller     *access.Caller
+	ctx        context.Context
+	close      context.CancelCauseFunc
 
 	mutex      sync.Mutex
 	statements map[uint64]*statement
@@ -24,8 +25,8 @@ type Connection struct {
 }
 
 // Connect opens a Connection for a caller. It must be closed.
-func (s *Service) Connect(caller *access.Caller) *Connection {
-	c := &Connection{service: s, caller: caller, statements: map[uint64]*statement{}, sessions: map[uint64]*session{}}
+func (s *Service) Connect(caller *access.Caller, procedures Procedures) *Connection {
+	c := &Connection{service: s, caller: caller, procedures: procedures, statements: map[uint64]*statement{}, sessions: map[uint64]*session{}}
 	c.ctx, c.close = context.WithCancelCause(access.With(s.ctx, caller))
 	return c
 }

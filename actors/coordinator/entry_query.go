@@ -34,9 +34,6 @@ func (s *statement) runEntryQuery(command *messages.TableCommand, table *schema.
 	if table.Version != command.TableVersion {
 		return staleCommand{schema.Errorf(schema.CodeSchemaChanged, "the definition of %s has changed", table.QualifiedName())}
 	}
-	if err := s.checkWithin(table); err != nil {
-		return err
-	}
 	query := &entryQuery{table: table, functions: s.service.config.Functions}
 	if err := query.addKind(command); err != nil {
 		return err
@@ -48,15 +45,6 @@ func (s *statement) runEntryQuery(command *messages.TableCommand, table *schema.
 	s.arguments = whole.arguments
 	text.text, text.types, text.unhide = whole.text, signature(whole.arguments), table.ID
 	return inCondition(s.runText(text, catalog))
-}
-
-// checkWithin keeps one who reads a replicated cache a partition at a time from getting its entries many times over.
-func (s *statement) checkWithin(table *schema.Table) error {
-	one, isOne := s.request.Within.GetPlace().(*messages.Within_Partition)
-	if replicated := len(s.service.config.Placement.Map().Partitions) - 1; isOne && table.Replicated && int(one.Partition) != replicated {
-		return schema.Errorf(schema.CodeBadArgument, "%s is replicated: all its entries are in partition %d", table.Name, replicated)
-	}
-	return nil
 }
 
 // addKind adds what sets a kind of query apart from a scan.

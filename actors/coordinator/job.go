@@ -118,12 +118,19 @@ func (j *job) sendAfterwards() error {
 		result.Close()
 		return j.read(tx, func(_ context.Context, batch *schema.Batch) error { return result.Append(batch) })
 	})
+	if err != nil {
+		return err
+	}
+	return j.sendBuffered(result)
+}
+
+func (s *statement) sendBuffered(result fragment.Buffer) (err error) {
 	for reader := result.Reader(); err == nil; {
 		var batch *schema.Batch
 		if batch, err = reader.Next(); batch == nil {
 			break
 		}
-		err = j.pages.add(j.ctx, batch)
+		err = s.pages.add(s.ctx, batch)
 	}
 	return err
 }

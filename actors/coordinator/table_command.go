@@ -26,6 +26,8 @@ func (s *statement) runTableCommand(command *messages.TableCommand, catalog *sch
 		text.text = "TRUNCATE TABLE " + name
 	case messages.TableCommand_DESTROY:
 		text.text = "DROP TABLE " + name
+	case messages.TableCommand_CALL:
+		return s.runProcedure(table)
 	default:
 		return s.runEntryQuery(command, table, catalog)
 	}
@@ -65,6 +67,9 @@ func describe(command *messages.TableCommand, catalog *schema.Catalog) string {
 	text := command.Action.String()
 	if table := catalog.Table(schema.TableID(command.Table)); table != nil {
 		text += " " + table.QualifiedName()
+	}
+	if command.Procedure != nil {
+		text += " " + command.Procedure.Name
 	}
 	if command.Where != "" {
 		text += " WHERE " + command.Where

@@ -20,6 +20,7 @@ type Grid struct {
 	schema   string
 	login    transport.Login
 	patience time.Duration
+	dial     func(ctx context.Context, address string, config transport.DialConfig) (*transport.Conn, error)
 	life     context.Context
 	end      context.CancelFunc
 
@@ -66,7 +67,7 @@ func Connect(ctx context.Context, address string, options ...Option) (*Grid, err
 		return nil, err
 	}
 	g := &Grid{
-		seeds: target.Seeds, schema: target.Schema, login: target.Login,
+		seeds: target.Seeds, schema: target.Schema, login: target.Login, dial: transport.Dial,
 		patience: defaultPatience, id: rand.Uint64() | 1, mapIsStale: make(chan struct{}, 1),
 	}
 	for _, option := range options {

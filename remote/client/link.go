@@ -41,7 +41,7 @@ func dial(ctx context.Context, grid *Grid, address string) (*link, error) {
 	l := &link{grid: grid, address: address, calls: map[uint64]*call{}}
 	config := transport.DialConfig{ClusterID: grid.routes.Load().cluster.GetClusterId(), Login: grid.login, Receive: l.receive, Closed: l.fail}
 	var err error
-	l.conn, err = transport.Dial(ctx, address, config)
+	l.conn, err = grid.dial(ctx, address, config)
 	return l, err
 }
 

@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"reflect"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -58,9 +57,7 @@ func OpenCache[K comparable, V any](ctx context.Context, grid *Grid, name string
 	if err != nil {
 		return nil, schema.Within(err, "cache %s", name)
 	}
-	handle := &tableHandle{grid: grid, name: name}
-	handle.binding.Store(binding)
-	return &Cache[K, V]{table: handle, via: grid, spare: &sync.Pool{New: func() any { return new(operation[K, V]) }}}, nil
+	return Bound[K, V](grid, name, binding), nil
 }
 
 func (g *Grid) openTable(ctx context.Context, request *messages.OpenCacheRequest) (*schema.Table, error) {

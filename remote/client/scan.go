@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"reflect"
@@ -117,7 +118,7 @@ func (c *Cache[K, V]) startEntries(ctx context.Context, action messages.TableCom
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := query.narrow(c.table.binding.Load().Table); err != nil {
+	if err := cmp.Or(query.narrow(c.table.binding.Load().Table), c.table.checkWithin(query.request.Within)); err != nil {
 		return nil, nil, err
 	}
 	if err := c.explain(ctx, query); err != nil {

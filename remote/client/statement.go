@@ -66,7 +66,7 @@ var (
 // onlyReads errs on the side of false. It is asked only after a node is lost, and the client has no parser.
 func onlyReads(request *messages.QueryRequest) bool {
 	if command := request.Command; command != nil {
-		return command.Action != messages.TableCommand_CLEAR && command.Action != messages.TableCommand_DESTROY
+		return command.Action != messages.TableCommand_CLEAR && command.Action != messages.TableCommand_DESTROY && command.Action != messages.TableCommand_CALL
 	}
 	return request.Oql || beginsAsQuery.MatchString(request.Text) && !mentionsWrite.MatchString(request.Text)
 }

@@ -48,6 +48,8 @@ type txOptions struct {
 	// needsSession says that an earlier attempt could not do without one.
 	needsSession bool
 	born         time.Time
+	// confine, if set, applies to each statement.
+	confine QueryOption
 }
 
 // ReadOnly makes a transaction that only reads. It holds up no writer and never conflicts with one.

@@ -18,6 +18,9 @@ func (tx *Tx) start(ctx context.Context, request *messages.QueryRequest) (*Rows,
 	if _, err := tx.runInSession(ctx, nil); err != nil {
 		return nil, err
 	}
+	if tx.options.confine != nil {
+		tx.options.confine(request)
+	}
 	rows, err := tx.session.start(ctx, request)
 	if request.Command != nil && isStale(err) {
 		return nil, err // The cache catches up with its table and asks again.

@@ -26,6 +26,20 @@ func within(place *messages.Within) QueryOption {
 	return func(request *messages.QueryRequest) { request.Within = place }
 }
 
+// ConfinedTo makes a transaction's scans and statements read as with [InPartition].
+func ConfinedTo(partition int) TxOption {
+	return func(o *txOptions) { o.confine = InPartition(partition) }
+}
+
+// checkWithin keeps one who reads a replicated cache a partition at a time from getting its entries many times over.
+func (t *tableHandle) checkWithin(within *messages.Within) error {
+	one, isOne := within.GetPlace().(*messages.Within_Partition)
+	if own := t.grid.Partitions(); isOne && t.binding.Load().Table.Replicated && int(one.Partition) != own {
+		return schema.Errorf(schema.CodeBadArgument, "cache %s is replicated: all its entries are in partition %d", t.name, own)
+	}
+	return nil
+}
+
 // linkWithin picks the node that has the rows.
 func (g *Grid) linkWithin(ctx context.Context, within *messages.Within) (*link, error) {
 	r := g.routes.Load()

@@ -66,7 +66,8 @@ func Open(config Config) (*Node, error) {
 	data, work, query := config.budgets(AvailableMemory())
 	cast, err := actors.Open(actors.Config{
 		System: system, Logger: config.Logger, Network: server, Secured: identity != nil, Dir: config.DataDir, Now: config.Now,
-		DataMemory: data, WorkMemory: work, QueryMemory: query, Functions: functions.Computed,
+		DataMemory: data, WorkMemory: work, QueryMemory: query,
+		Functions: functions.Computed, Procedures: proceduresOf(functions, server),
 		QueryTimeout: config.QueryTimeout, CursorTimeout: config.CursorTimeout, TraceOQL: config.TraceOQL,
 		Cluster: placement.Settings{
 			Seeds: config.Join, Expect: config.Expect,

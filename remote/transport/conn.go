@@ -40,6 +40,10 @@ func Dial(ctx context.Context, address string, config DialConfig) (*Conn, error)
 	if err != nil {
 		return nil, err
 	}
+	return startConn(socket, node, config), nil
+}
+
+func startConn(socket net.Conn, node *messages.Introduction, config DialConfig) *Conn {
 	conn := newConn(socket, node)
 	go func() {
 		cause := conn.run(socket, config.Receive)
@@ -47,7 +51,7 @@ func Dial(ctx context.Context, address string, config DialConfig) (*Conn, error)
 			config.Closed(cause)
 		}
 	}()
-	return conn, nil
+	return conn
 }
 
 func newConn(socket net.Conn, remote *messages.Introduction) *Conn {

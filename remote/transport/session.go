@@ -31,7 +31,10 @@ type Reception func(ctx context.Context, user, password string) (SessionOpener, 
 func (s *Server) serveClient(socket net.Conn, openSession SessionOpener) error {
 	s.clients.Add(1)
 	defer s.clients.Add(-1)
+	return s.serveSession(socket, openSession)
+}
 
+func (s *Server) serveSession(socket net.Conn, openSession SessionOpener) error {
 	conn := newConn(socket, nil)
 	defer conn.Close()
 	registry := s.system.ProcessRegistry

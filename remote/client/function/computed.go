@@ -129,8 +129,8 @@ func (e *entryCall) bind(encoding string) error {
 	if err != nil {
 		return err
 	}
-	if e.binding, err = e.shape.Bind(table); err != nil {
-		return schema.Errorf(schema.CodeTypeMismatch, "its types are not this cache's: %s", schema.AsError(err).Message)
+	if e.binding, err = bindShape(e.shape, table); err != nil {
+		return err
 	}
 	e.encoding = strings.Clone(encoding)
 	return nil

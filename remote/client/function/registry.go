@@ -5,27 +5,30 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/troupe-db/troupe/remote/client/internal/mapping"
 	"github.com/troupe-db/troupe/schema"
 )
 
 // Function is a named function, ready to be registered. Any fault in it stops the node from starting.
 type Function struct {
-	name     string
-	computed *schema.Function
-	err      error
+	name      string
+	computed  *schema.Function
+	procedure procedure
+	err       error
 }
 
 // Registry is the functions of one node. It never changes.
 type Registry struct {
 	// Computed are those that queries call.
-	Computed schema.Functions
+	Computed   schema.Functions
+	procedures map[string]procedure
 }
 
 var validName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
 // NewRegistry checks some functions. The taken names, which are folded, may not be used.
 func NewRegistry(functions []Function, taken []string) (*Registry, error) {
-	r := &Registry{Computed: schema.Functions{}}
+	r := &Registry{Computed: schema.Functions{}, procedures: map[string]procedure{}}
 	for _, f := range functions {
 		name := schema.Fold(f.name)
 		switch {
@@ -37,9 +40,22 @@ func NewRegistry(functions []Function, taken []string) (*Registry, error) {
 			return nil, schema.Errorf(schema.CodeAlreadyExists, "there is a function %s already", f.name)
 		}
 		taken = append(slices.Clip(taken), name)
-		r.Computed[name] = f.computed
+		if f.computed != nil {
+			r.Computed[name] = f.computed
+		} else {
+			r.procedures[name] = f.procedure
+		}
 	}
 	return r, nil
+}
+
+// bindShape ties a function's key and value types to a table.
+func bindShape(shape *mapping.Shape, table *schema.Table) (*mapping.Binding, error) {
+	binding, err := shape.Bind(table)
+	if err != nil {
+		return nil, schema.Errorf(schema.CodeTypeMismatch, "its types are not this cache's: %s", schema.AsError(err).Message)
+	}
+	return binding, nil
 }
 
 // blame, deferred, turns a function's panic or plain error into one that names it. Troupe's own errors keep their codes.
