@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	. "github.com/onsi/ginkgo/v2"
@@ -84,13 +85,15 @@ func (c *churn) run(ctx context.Context) (err error) {
 	random := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0))
 	for err == nil && !c.stop.Load() {
 		key, other, value := random.IntN(50), 50+random.IntN(50), int(c.writes.Add(1))
-		switch random.IntN(4) {
+		switch random.IntN(5) {
 		case 0:
 			delete(c.model, key)
 			_, err = c.cache.Delete(ctx, key)
 		case 1:
 			c.model[key], c.model[other] = value, value
 			err = c.grid.Transact(ctx, func(tx *client.Tx) error { return c.cache.In(tx).PutAll(ctx, map[int]int{key: value, other: value}) })
+		case 2: // The model leaves out what will soon have expired.
+			err = c.cache.WithTTL(time.Duration(random.Int64N(int64(50*time.Millisecond)))).Put(ctx, -1-key, value)
 		default:
 			c.model[key] = value
 			err = c.cache.Put(ctx, key, value)

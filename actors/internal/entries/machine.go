@@ -120,6 +120,9 @@ func (m *Machine) Lead() {
 	for _, t := range m.bounded {
 		t.adoptImported()
 	}
+	for _, t := range m.watched {
+		t.feed.silence = 0
+	}
 }
 
 // Follow makes the copy a backup, and turns away whoever is waiting.
