@@ -58,6 +58,9 @@ func (c *connection) execute(s statement) (*wire.Result, error) {
 	if s.text, err = c.translate(s.text); err != nil {
 		return nil, err
 	}
+	if !s.binary {
+		s.text = c.restoreHexText(s.text)
+	}
 	if role == commands {
 		return c.command(s)
 	}

@@ -65,9 +65,9 @@ func (c *connection) translateNext(e *editor) error {
 	case connectionFunctions[token.Key] != nil && e.ahead(1).Key == "(" && e.ahead(2).Key == ")":
 		e.replaceValue(3, connectionFunctions[token.Key](c))
 	case token.Key == "_BINARY" && (e.ahead(1).Kind == lex.String || e.ahead(1).Kind == lex.Bytes):
-		e.replace(2, fmt.Sprintf("X'%x'", e.ahead(1).Text))
+		e.replace(2, bytesLiteral(e.ahead(1).Text))
 	case isRawBytes(token):
-		e.replace(1, fmt.Sprintf("X'%x'", token.Text))
+		e.replace(1, bytesLiteral(token.Text))
 	default:
 		e.keep()
 	}
@@ -101,6 +101,8 @@ func literal(value schema.Value) string {
 	}
 	return client.QuoteText(value.String())
 }
+
+func bytesLiteral(content string) string { return fmt.Sprintf(" X'%x'", content) }
 
 func nesting(token lex.Token) int {
 	switch token.Key {
