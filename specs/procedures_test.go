@@ -232,6 +232,19 @@ var _ = Describe("Functions on three nodes", Ordered, ContinueOnFailure, func() 
 	})
 })
 
+var _ = It("A function has its caller's rights and no more", func(ctx SpecContext) {
+	cluster := harness.Start(harness.Options{Secured: true, Config: node.Config{Partitions: 2, Functions: []function.Function{
+		function.OnEntry("add", addToTally), function.OnPartition("countTo", countTo),
+	}}})
+	admin := cluster.Client()
+	Expect(client.Invoke[int](ctx, openCache[int64, int64](ctx, admin, "tallies"), 1, "add", 2)).To(Equal(2))
+	mustExec(ctx, admin, "CREATE USER reader WITH PASSWORD 'only reading'", "GRANT READ ON SCHEMA tallies TO reader")
+	tallies := openCache[int64, int64](ctx, cluster.ClientAs("reader", "only reading"), "tallies")
+	Expect(client.Invoke[int](ctx, tallies, 1, "countTo", 1)).To(Equal(1))
+	Expect(client.Invoke[int](ctx, tallies, 1, "add", 1)).Error().To(MatchError(schema.CodeDenied))
+	Expect(valueAt(ctx, tallies, 1)).To(BeEquivalentTo(2))
+})
+
 var _ = DescribeTable("A node refuses to start with a function",
 	func(ctx SpecContext, why string, functions ...function.Function) {
 		Expect(node.Start(ctx, node.Config{Listen: "127.0.0.1:0", InMemory: true, Functions: functions})).Error().To(MatchError(ContainSubstring(why)))

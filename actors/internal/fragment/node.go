@@ -9,6 +9,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 	lru "github.com/hashicorp/golang-lru/v2"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/actors/internal/exec"
 	"github.com/troupe-db/troupe/messages"
@@ -90,10 +91,9 @@ func (n *Node) Open(address string, open *messages.OpenQuery, plan *Plan, reduce
 		n.open(open, plan, reducer)
 		return
 	}
-	n.config.System.Root.RequestWithCustomSender(PID(address), &messages.OpenQuery{
-		Query: open.Query, Plan: plan.shared(), Arguments: open.Arguments,
-		Snapshot: open.Snapshot, Profile: open.Profile, Confirm: open.Confirm,
-	}, reducer)
+	withPlan := proto.CloneOf(open)
+	withPlan.Plan = plan.shared()
+	n.config.System.Root.RequestWithCustomSender(PID(address), withPlan, reducer)
 }
 
 // Start starts a stage of a query that is open on this node: in the reducer, unless that is nil.
