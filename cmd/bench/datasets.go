@@ -17,6 +17,8 @@ const (
 	// store has each customer's invoices in the customer's partition, and scattered has them anywhere.
 	store     dataset = "store"
 	scattered dataset = "scattered"
+	// documents is users with nested structs, lists and maps.
+	documents dataset = "documents"
 	// nameIndex is an index on the store's last names.
 	nameIndex dataset = "name-index"
 )

@@ -56,9 +56,14 @@ func (q scan) ask(ctx context.Context, s *session) (time.Duration, error) {
 }
 
 func (q scan) steady(ctx context.Context, s *session) (measure.Sample, error) {
+	return s.oneAtATime(func() (time.Duration, error) { return q.ask(ctx, s) })
+}
+
+// oneAtATime repeats a query that times itself.
+func (s *session) oneAtATime(ask func() (time.Duration, error)) (measure.Sample, error) {
 	return s.warmed(func() (sample measure.Sample, _ error) {
 		for sample.Elapsed < s.roundTime() {
-			elapsed, err := q.ask(ctx, s)
+			elapsed, err := ask()
 			if err != nil {
 				return sample, err
 			}

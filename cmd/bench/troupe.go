@@ -113,9 +113,13 @@ func awaitBalance(ctx context.Context, program, address string) error {
 
 func (t *troupeSystem) close() { t.grid.Close() }
 
-func (t *troupeSystem) query(ctx context.Context, sql string, args ...any) (lines []string, elapsed time.Duration, err error) {
+func (t *troupeSystem) query(ctx context.Context, sql string, args ...any) ([]string, time.Duration, error) {
+	return timed(func() (*client.Rows, error) { return t.grid.Query(ctx, sql, args...) })
+}
+
+func timed(query func() (*client.Rows, error)) (lines []string, elapsed time.Duration, err error) {
 	start := time.Now()
-	rows, err := t.grid.Query(ctx, sql, args...)
+	rows, err := query()
 	if err != nil {
 		return nil, 0, err
 	}

@@ -63,6 +63,9 @@ func stages() []stage {
 			{"filter", grids | duckdb, of(store), filterScan.latency},
 			{"group", grids | duckdb, of(store), groupScan.latency},
 			{"join", grids | duckdb, of(store), joinScan.latency},
+			{"oql/filter", troupe, of(store), inOQL(filterOQL, filterScan)},
+			{"oql/group", troupe, of(store), inOQL(groupOQL, groupScan)},
+			{"oql/join", troupe, of(store), inOQL(joinOQL, joinScan)},
 			{"stream", grids, of(store), streamRate},
 			{"sql-key/customer", grids, of(store), throughput(operation{"customer", customerByKey}, 16)},
 			{"sql-key/invoices", grids, of(store), throughput(operation{"invoices", invoicesByDate}, 16)},
@@ -73,6 +76,11 @@ func stages() []stage {
 			{"sql-write/insert", grids, of(store, nameIndex), throughput(operation{"insert", insertCustomer}, 16)},
 		}},
 		{layout{nodes: 3}, []workload{{"join-moved", grids, of(scattered), joinScan.latency}}},
+		{alone, []workload{
+			{"nested/path", troupe, of(documents), nestedFilter(usersOfCity)},
+			{"nested/collection", troupe, of(documents), nestedFilter(usersByDependent)},
+			{"nested/map", troupe, of(documents), nestedFilter(usersByNickname)},
+		}},
 		{alone, []workload{{"tpch", troupe | duckdb, nil, tpchTimes}}},
 		{alone, []workload{{"start", grids, nil, startTime}}},
 	}

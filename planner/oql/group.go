@@ -17,7 +17,7 @@ func (b *binder) group(q *block, keys []value, calls []logical.AggregateCall, ha
 		b.mapParts(key, func(part value) value {
 			written, grouped = append(written, part.Expr), append(grouped, g.key(part).Expr)
 			return part
-		})
+		}, nil)
 	}
 	for _, call := range calls {
 		call.Call = call.Call.Map(func(arg expr.Expr) expr.Expr { return g.define(arg) })
@@ -39,9 +39,9 @@ func (b *binder) group(q *block, keys []value, calls []logical.AggregateCall, ha
 		}
 		return v
 	}
-	q.element = b.mapParts(q.element, checked)
+	q.element = b.mapParts(q.element, checked, nil)
 	for i := range q.order {
-		q.order[i].value = b.mapParts(q.order[i].value, checked)
+		q.order[i].value = b.mapParts(q.order[i].value, checked, nil)
 	}
 	q.node = logical.Where(g.aggregate(), expr.Conjuncts(checked(value{Expr: having}).Expr))
 }

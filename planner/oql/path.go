@@ -1,8 +1,10 @@
 package oql
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/logical"
@@ -65,11 +67,14 @@ func (b *binder) elementAt(collection, key value) value {
 	return orUndefined(b.call(expr.OpElementAt, collection.Expr, key.Expr))
 }
 
+var builtInGetters = map[string]string{"time": "getTime", "nanos": "getNanos", "empty": "isEmpty"}
+
 // attribute binds receiver.name: a field, or else a built-in method that takes no argument.
 func (b *binder) attribute(receiver value, name string) value {
 	if known, ok := receiver.field(name); ok {
 		return known
 	}
+	name = cmp.Or(builtInGetters[name], name)
 	_, isView := regionViews[name]
 	switch method := expr.Method(name, receiver.Expr); {
 	case receiver.isStruct || method == nil && !receiver.isDynamic():
@@ -97,8 +102,8 @@ func (b *binder) method(receiver value, name string, args []value) value {
 		return b.registered(name, slices.Insert(args, 0, receiver))
 	case len(args) == 0 && isField:
 		return known
-	case builtIn != nil && name == "getTime" && receiver.isDynamic(): // It may be an object with a time.
-		return b.attribute(receiver, name)
+	case builtIn != nil && builtInGetters[attribute] == name && strings.HasPrefix(name, "get"): // The receiver may be an object with such a field.
+		return b.attribute(receiver, attribute)
 	case builtIn != nil:
 		return orUndefined(builtIn)
 	case isBuiltIn:

@@ -41,6 +41,9 @@ func (b *binder) query(query *syntax.Select) rows {
 	b.scope.aggregates = &calls
 	q := &block{rows: b.projection(query)}
 	for _, key := range query.OrderBy {
+		if key.Kind == syntax.Literal {
+			b.fail(schema.CodeSyntax, "ORDER BY takes an expression or a label, not a position")
+		}
 		q.order = append(q.order, ordering{b.value(labelled(query, key.Node)), key.Descending})
 	}
 	having := expr.Bool(true)
@@ -107,19 +110,24 @@ func nameOf(node *syntax.Node) string {
 // finish computes the block's results as columns, without repeats if asked, and in order.
 func (b *binder) finish(q *block, distinct bool) {
 	g := b.newGrouping(q.node)
-	q.element = b.mapParts(q.element, func(part value) value {
+	computed := func(e expr.Expr, descending bool) *expr.Column {
 		if distinct {
-			return g.key(part)
+			return g.first(g.define(e), descending)
 		}
-		part.Expr = g.define(part.Expr)
+		return g.define(e)
+	}
+	carry := func(part value) value {
+		part.Expr = computed(part.Expr, false)
 		return part
-	})
+	}
+	if distinct {
+		q.element = b.mapParts(q.element, g.key, carry)
+	} else {
+		q.element = b.mapParts(q.element, carry, carry)
+	}
 	var order []logical.SortKey
 	for _, key := range q.order {
-		column := g.define(b.sortKey(key.value))
-		if distinct {
-			column = g.first(column, key.descending)
-		}
+		column := computed(b.sortKey(key.value), key.descending)
 		order = append(order, logical.SortKey{Column: column, Descending: key.descending, NullsLast: key.descending})
 	}
 	if q.node = g.input; distinct {

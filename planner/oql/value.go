@@ -99,17 +99,29 @@ func (b *binder) structOf(fields []field) value {
 	return v
 }
 
-// mapParts returns v with each part that is no struct replaced, and without the fields that are not shown.
-func (b *binder) mapParts(v value, replace func(value) value) value {
-	if !v.isStruct || b.err != nil {
-		v.fields = nil
-		return replace(v)
+// mapParts returns v with each part that is no struct replaced. The attributes that are no part of the value,
+// such as the key's columns beside a document, go through carry, or are dropped if it is nil.
+func (b *binder) mapParts(v value, replace, carry func(value) value) value {
+	if b.err != nil {
+		return v
 	}
-	fields := v.shown()
-	for i := range fields {
-		fields[i].value = b.mapParts(fields[i].value, replace)
+	var fields []field
+	for _, f := range v.fields {
+		switch {
+		case v.isStruct && !f.unshown:
+			f.value = b.mapParts(f.value, replace, carry)
+		case carry != nil:
+			f.value = carry(f.value)
+		default:
+			continue
+		}
+		fields = append(fields, f)
 	}
-	return b.structOf(fields)
+	if v.isStruct {
+		return b.structOf(fields)
+	}
+	v.fields = fields
+	return replace(v)
 }
 
 // document is v as a JSON value.
