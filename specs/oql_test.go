@@ -94,7 +94,9 @@ var _ = Describe("OQL from Go", Ordered, ContinueOnFailure, func() {
 		Visits: []oqlPlace{},
 	}
 	bob := oqlPerson{FirstName: "Bob", LastName: "Ross", Age: 52}
-	answer := func(ctx context.Context, text string, args ...any) (string, error) { return scriptAnswer(ctx, grid.OQL, text, args...) }
+	answer := func(ctx context.Context, text string, args ...any) (string, error) {
+		return scriptAnswer(ctx, grid.OQL, text, args...)
+	}
 
 	BeforeAll(func(ctx context.Context) {
 		cluster = harness.Start(harness.Options{Nodes: 3, Config: node.Config{Partitions: 7, Functions: []function.Function{

@@ -48,7 +48,7 @@ func newSQLCommand() *cobra.Command {
 			return err
 		}
 		defer runner.grid.Close()
-		if !command.Flags().Changed("file") && !command.Flags().Changed("execute") && isTerminal(command.InOrStdin()) {
+		if !command.Flags().Changed("file") && !command.Flags().Changed("execute") && isTerminal(command.InOrStdin()) && isTerminal(command.OutOrStdout()) {
 			return runShell(command.Context(), runner)
 		}
 		name, input, err := openScript(command)

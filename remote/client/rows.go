@@ -29,6 +29,7 @@ type Rows struct {
 	heading  []byte
 	routing  []uint32
 	affected int64
+	firstID  int64
 	trace    *messages.Trace
 	// ofObjects is set for OQL, in which a string is the same whether or not it came out of a document.
 	ofObjects bool
@@ -137,6 +138,9 @@ func (r *Rows) Row() schema.Row {
 // RowsAffected is how many rows a write changed, once Next has returned false.
 func (r *Rows) RowsAffected() int64 { return r.affected }
 
+// FirstGeneratedID is the first of the consecutive ids that an INSERT generated, or 0, once Next has returned false.
+func (r *Rows) FirstGeneratedID() int64 { return r.firstID }
+
 // Err is the error that ended the rows early, if any.
 func (r *Rows) Err() error { return r.err }
 
@@ -175,6 +179,7 @@ func (r *Rows) accept(page *messages.Page) {
 		r.heading, r.snapshot = page.Heading, page.Snapshot
 	}
 	r.routing, r.affected, r.trace = page.RoutingParameters, int64(page.RowsAffected), page.Trace
+	r.firstID = int64(page.FirstGeneratedId)
 	if page.Last {
 		r.end(nil)
 	} else {

@@ -20,13 +20,8 @@ type conn struct {
 	session *client.Session
 }
 
-// runner is whichever of the grid, the session and the transaction a statement goes to.
-type runner interface {
-	client.Querier
-	Exec(ctx context.Context, text string, args ...any) (int64, error)
-}
-
-func (c *conn) runnerFor(ctx context.Context, text string) (_ runner, err error) {
+// runnerFor picks whichever of the transaction, the session and the grid a statement goes to.
+func (c *conn) runnerFor(ctx context.Context, text string) (_ client.Querier, err error) {
 	if c.tx != nil {
 		return c.tx, nil
 	}
@@ -41,26 +36,38 @@ func (c *conn) runnerFor(ctx context.Context, text string) (_ runner, err error)
 	return c.grid, nil
 }
 
-func (c *conn) QueryContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Rows, error) {
+func (c *conn) query(ctx context.Context, text string, args []driver.NamedValue) (*client.Rows, error) {
 	via, err := c.runnerFor(ctx, text)
 	if err != nil {
 		return nil, err
 	}
-	result, err := via.Query(ctx, text, positional(args)...)
+	return via.Query(ctx, text, positional(args)...)
+}
+
+func (c *conn) QueryContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Rows, error) {
+	answer, err := c.query(ctx, text, args)
 	if err != nil {
 		return nil, err
 	}
-	return &rows{Rows: result, columns: result.Columns()}, nil
+	return &rows{Rows: answer, columns: answer.Columns()}, nil
 }
 
 func (c *conn) ExecContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Result, error) {
-	via, err := c.runnerFor(ctx, text)
+	answer, err := c.query(ctx, text, args)
 	if err != nil {
 		return nil, err
 	}
-	affected, err := via.Exec(ctx, text, positional(args)...)
-	return driver.RowsAffected(affected), err
+	for answer.NextBatch() != nil {
+	}
+	return result{answer.RowsAffected(), answer.FirstGeneratedID()}, answer.Err()
 }
+
+type result struct{ affected, firstID int64 }
+
+func (r result) RowsAffected() (int64, error) { return r.affected, nil }
+
+// LastInsertId is, as in MySQL, the id of the first row that the statement inserted.
+func (r result) LastInsertId() (int64, error) { return r.firstID, nil }
 
 // CheckNamedValue lets every Go type through as it is, since the client knows more of them than database/sql does.
 func (*conn) CheckNamedValue(arg *driver.NamedValue) error {

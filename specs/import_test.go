@@ -1,0 +1,144 @@
+package specs_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/troupe-db/troupe/remote/client"
+	"github.com/troupe-db/troupe/specs/internal/harness"
+)
+
+var _ = Describe("troupe import and export", Ordered, ContinueOnFailure, Label("norace"), func() {
+	var address string
+	var grid *client.Grid
+	run := func(args ...string) harness.Result { return harness.Run(append(args, "--addr", address)...) }
+	mustRun := func(args ...string) harness.Result {
+		GinkgoHelper()
+		result := run(args...)
+		Expect(result.ExitCode).To(BeZero(), result.Stderr)
+		return result
+	}
+	saved := func(name, content string) string {
+		path := filepath.Join(GinkgoT().TempDir(), name)
+		Expect(os.WriteFile(path, []byte(content), 0o600)).To(Succeed())
+		return path
+	}
+	const bills = `CREATE TABLE bill (id INT PRIMARY KEY, day DATE, total DECIMAL(10,2), who VARCHAR)`
+	cleanBills := []string{"(1, '2009-03-04', 1234.50, 'Luís, Jr')", "(2, '2009-12-25', -0.99, NULL)"}
+
+	BeforeAll(func() {
+		cluster := harness.Start(harness.Options{Nodes: 3})
+		address, grid = cluster.Node(0).Address(), cluster.Client()
+	})
+
+	BeforeEach(func() { mustRun("sql", "-e", "DROP TABLE IF EXISTS bill; DROP TABLE IF EXISTS fresh;"+bills) })
+
+	It("creates Chinook's eleven tables with the right types and values", func(ctx SpecContext) {
+		paths, _ := filepath.Glob(filepath.Join(harness.Data("chinook", "csv"), "*.csv"))
+		Expect(paths).To(HaveLen(11))
+		for _, path := range paths {
+			table := strings.TrimSuffix(filepath.Base(path), ".csv")
+			Expect(mustRun("import", table, path).Stderr).To(ContainSubstring("CREATE TABLE"))
+			original, err := os.ReadFile(path)
+			Expect(err).NotTo(HaveOccurred())
+			Expect(sortedLines(mustRun("export", table, "-").Stdout)).To(Equal(sortedLines(string(original))), table)
+		}
+		Expect(answerOf(ctx, grid, `SELECT SUM(Total), YEAR(MAX(InvoiceDate)) FROM Invoice`)).To(ConsistOf("(2328.60, 2013)"))
+	})
+
+	It("reads csv-spectrum", func() {
+		paths, _ := filepath.Glob(filepath.Join(harness.Data("csv", "csvs"), "*.csv"))
+		Expect(paths).To(HaveLen(11))
+		for _, path := range paths {
+			name := strings.TrimSuffix(filepath.Base(path), ".csv")
+			answer, err := os.ReadFile(harness.Data("csv", "json", name+".json"))
+			var want, got []map[string]string
+			Expect(json.Unmarshal(answer, &want), err).To(Succeed())
+			var columns []string
+			for column := range want[0] {
+				columns = append(columns, client.QuoteName(column)+" VARCHAR")
+			}
+			mustRun("sql", "-e", fmt.Sprintf(`CREATE TABLE spectrum."%s" (%s)`, name, strings.Join(columns, ", ")))
+			mustRun("import", "spectrum."+name, path)
+			lines := sortedLines(mustRun("export", "spectrum."+name, "-", "--format", "jsonl").Stdout)
+			Expect(json.Unmarshal([]byte("["+strings.Join(lines, ",")+"]"), &got)).To(Succeed())
+			Expect(got).To(ConsistOf(want), name)
+		}
+	})
+
+	DescribeTable("gives the clean file's rows, in an old table and a new one, for a file with", func(ctx SpecContext, name, content string) {
+		for _, table := range []string{"bill", "fresh"} {
+			mustRun("import", table, saved(name, content))
+			Expect(answerOf(ctx, grid, `SELECT id, day, CAST(total AS DECIMAL(10,2)), who FROM `+table+` ORDER BY id`)).To(Equal(cleanBills))
+		}
+	},
+		Entry("a byte-order mark, CRLF, another case and order", "f.csv", "\ufeffWHO,Total,ID,Day\r\n\"Luís, Jr\",1234.5,1,2009-03-04\r\n,-0.99,2,2009-12-25"),
+		Entry("semicolons, decimal commas and dotted dates", "f.csv", "id;day;total;who\n1;04.03.2009;1.234,50;Luís, Jr\n2;25.12.2009;-0,99;\n"),
+		Entry("a title and empty rows", "f.csv", "Bills of 2009,,,\n,,,\nid,day,total,who\n\n1,3/4/2009,\"1,234.50\",\"Luís, Jr\"\n,,,\n2,12/25/2009,-.99,\n\n"),
+		Entry("tabs and month names", "f.txt", "id\tday\ttotal\twho\n1\t4-Mar-2009\t1234.5\tLuís, Jr\n2\tDecember 25, 2009\t-0.99\t\n"),
+		Entry("Excel's separator line", "f.csv", "sep=|\nid|day|total|who\n1|2009/3/4|1234.5|Luís, Jr\n2|2009/12/25|-0.99|\n"),
+		Entry("spaces after its commas", "f.csv", "id, day, total, who\n1, 2009-03-04, 1234.5, \"Luís, Jr\"\n2, 2009-12-25, -0.99, \n"),
+		Entry("JSON lines", "f.jsonl", `{"id":1,"day":"2009-03-04","total":1234.5,"who":"Luís, Jr"}`+"\n\n"+`{"ID":2,"day":"2009-12-25","total":-0.99}`),
+	)
+
+	DescribeTable("leaves the table as it was, and names", func(ctx SpecContext, content, message string) {
+		result := run("import", "bill", saved("f.csv", content))
+		Expect(result.ExitCode).To(Equal(1))
+		Expect(result.Stderr).To(ContainSubstring(message))
+		Expect(answerOf(ctx, grid, `SELECT * FROM bill`)).To(BeEmpty())
+	},
+		Entry("an ambiguous date", "id,day\n1,03/04/2009\n", `line 2, column day: "03/04/2009" is ambiguous; say --date-order`),
+		Entry("an ambiguous number", "id;total\n1;1.230\n", `line 2, column total: "1.230" is ambiguous; say --decimal`),
+		Entry("a bad value", "id,who,total\n1,\"a\nb\",1\n2,c,lots\n", `line 4, column total: 'lots' is not a valid number`),
+		Entry("a value that would be rounded", "id,total\n1,0.125\n", `line 2, column total: 0.125 does not fit`),
+		Entry("a repeated key", "id\n1\n2\n1\n3\n", `line 4: duplicate key`),
+		Entry("a short row", "id,who\n1,a\n2\n3,c\n", `line 3: it has 1 fields`),
+		Entry("an open quote", "id,who\n1,a\n2,\"b\n", `line 3: a quote is never closed`),
+		Entry("an unknown column", "id,whom\n1,a\n", `no column "whom"`),
+		Entry("another encoding", "id,who\n1,Lu\xeds\n", `line 2: it is not UTF-8`),
+	)
+
+	It("drops a table that it made for a failed import, and skips bad rows on request", func(ctx SpecContext) {
+		Expect(run("import", "fresh", saved("f.csv", "id\n1\n1\n"), "--key", "id").ExitCode).To(Equal(1))
+		Expect(grid.OpenTable(ctx, "fresh")).Error().To(MatchError(client.ErrUnknownTable))
+		Expect(mustRun("import", "bill", saved("f.csv", "id\n1\nx\n3\n"), "--skip-bad-rows").Stderr).To(ContainSubstring("skipped line 3"))
+		Expect(answerOf(ctx, grid, `SELECT id FROM bill`)).To(ConsistOf("(1)", "(3)"))
+	})
+
+	DescribeTable("reads back exactly what it wrote as", func(ctx SpecContext, name string) {
+		mustRun("sql", "-e", `CREATE TABLE fresh (t VARCHAR, d DECIMAL, f DOUBLE, b VARBINARY, z TIMESTAMPTZ, c TIME, j JSON, u UUID, ok BOOLEAN);
+			INSERT INTO fresh (t) VALUES (NULL), (''), (' '), ('\N'), ('NULL'), ('a;b'), ('"' || CHR(13) || CHR(10) || CHR(9));
+			INSERT INTO fresh VALUES ('x', 1.234, 1e-300, X'00ff', '2024-03-10 02:30:00.123456789Z', '23:59:59.5', '{"a":[1,"x"]}', RANDOM_UUID(), TRUE),
+				('y', -123456789012345678901234567890.1, CAST('NaN' AS DOUBLE), X'', NULL, NULL, '"text"', NULL, FALSE)`)
+		want, err := answerOf(ctx, grid, `SELECT * FROM fresh`)
+		Expect(err).NotTo(HaveOccurred())
+		path := saved(name, "")
+		mustRun("export", "fresh", path)
+		mustRun("sql", "-e", "TRUNCATE TABLE fresh")
+		mustRun("import", "fresh", path)
+		Expect(answerOf(ctx, grid, `SELECT * FROM fresh`)).To(ConsistOf(want))
+	}, Entry("CSV", "f.csv"), Entry("zipped TSV", "f.tsv.gz"), Entry("JSON lines", "f.jsonl"))
+
+	It("keeps a formula as text for a spreadsheet", func() {
+		mustRun("sql", "-e", `INSERT INTO bill VALUES (-1, NULL, NULL, '=1+1')`)
+		Expect(mustRun("export", "bill", "-", "--spreadsheet").Stdout).To(Equal("\ufeffid,day,total,who\n-1,,,'=1+1\n"))
+	})
+
+	It("runs Ignite's COPY, and lets the nodes generate keys", func(ctx SpecContext) {
+		path := client.QuoteText(saved("f.csv", "Lu\xeds;7\nAnn;8\n"))
+		mustRun("sql", "-e", `CREATE TABLE fresh (id BIGINT AUTO_INCREMENT PRIMARY KEY, who VARCHAR, n INT);
+			COPY FROM `+path+` INTO fresh (who, n) FORMAT CSV CHARSET 'windows-1252' DELIMITER ';'`)
+		Expect(answerOf(ctx, grid, `SELECT who, n FROM fresh ORDER BY id`)).To(Equal([]string{"('Luís', 7)", "('Ann', 8)"}))
+	})
+})
+
+func sortedLines(text string) []string {
+	return slices.Sorted(strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n"))
+}
