@@ -71,6 +71,8 @@ func stages() []stage {
 			{"sql-key/invoices", grids, of(store), throughput(operation{"invoices", invoicesByDate}, 16)},
 			{"mixed", grids, of(store, values), mixed},
 			{"sql-index", grids, of(store, nameIndex), throughput(operation{"namesakes", customersNamed}, 16)},
+			{"cache-query/scan", troupe, of(store), scanByCountry.compare},
+			{"cache-query/index", troupe, of(store, nameIndex), indexByName.compare},
 			// Last, since they change the answers.
 			{"sql-write/update", grids, of(store, nameIndex), throughput(operation{"update", renameCustomer}, 16)},
 			{"sql-write/insert", grids, of(store, nameIndex), throughput(operation{"insert", insertCustomer}, 16)},

@@ -15,11 +15,12 @@ import (
 
 // Scan yields the entries of one snapshot, in no particular order. An error
 // is yielded last. Leaving the loop early frees the scan on every node.
+// Given criteria, it is a [Cache.Index].
 func (c *Cache[K, V]) Scan(ctx context.Context, options ...ScanOption) iter.Seq2[Entry[K, V], error] {
 	return c.entries(ctx, messages.TableCommand_SCAN, options)
 }
 
-// Transform is a [Cache.Scan], or given criteria a [Cache.Index], that yields in place of each value what a
+// Transform is a [Cache.Scan] that yields in place of each value what a
 // function.OfEntry makes of the entry, in its partition. Pass any ScanOption among the function's arguments.
 func Transform[R any, K comparable, V any](ctx context.Context, c *Cache[K, V], function string, args ...any) iter.Seq2[Entry[K, R], error] {
 	var arguments []any

@@ -48,7 +48,7 @@ func OnPartition[K comparable, V, A any](name string, body func(ctx context.Cont
 	return Function{name: name, procedure: p, err: err}
 }
 
-// Entry is the entry that a function works on. What it holds when the function returns nil is stored, if Set or Delete was called.
+// Entry is the entry that a function works on. Only Set and Delete change what is stored.
 type Entry[K comparable, V any] struct {
 	Key K
 	// Value is V's zero unless Exists.
