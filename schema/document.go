@@ -62,6 +62,10 @@ func (v Value) Unwrap() Value {
 	if v.kind != JSON || v.IsList() || v.IsObject() || v.IsUndefined() {
 		return v
 	}
+	if v.bytes != "" && Kind(v.bytes[0]) == Varchar {
+		text, _ := cutSized(v.bytes[1:])
+		return StringValue(text)
+	}
 	d := decoder{rest: v.Bytes()}
 	return d.value()
 }

@@ -27,20 +27,47 @@ func (v Value) member(name string, anyCase bool) (found Value) {
 	if !v.IsObject() {
 		return found
 	}
-	for d := (decoder{rest: v.Bytes()[1:]}); len(d.rest) > 0; {
-		spelt, encoded := BytesValue(Varchar, d.sized()).bytes, d.rest
-		member := d.value()
-		if member.kind != JSON {
-			member = BytesValue(JSON, encoded[:len(encoded)-len(d.rest)])
+	for rest := v.bytes[1:]; rest != ""; {
+		var spelt, member string
+		spelt, rest = cutSized(rest)
+		if member, rest = cutDocument(rest); len(spelt) != len(name) {
+			continue
 		}
 		if spelt == name {
-			return member
+			return Value{kind: JSON, bytes: member}
 		}
-		if anyCase && found.IsNull() && len(spelt) == len(name) && strings.EqualFold(spelt, name) {
-			found = member
+		if anyCase && found.IsNull() && strings.EqualFold(spelt, name) {
+			found = Value{kind: JSON, bytes: member}
 		}
 	}
 	return found
+}
+
+// cutSized takes off a length and that many bytes, faster than a decoder. What is malformed counts as empty.
+func cutSized(packed string) (content, rest string) {
+	size, width := binary.Uvarint(StringValue(packed).Bytes())
+	if width <= 0 || size > uint64(len(packed)-width) {
+		return "", ""
+	}
+	return packed[width:][:size], packed[width:][size:]
+}
+
+// cutDocument takes off the first encoded value, as the bytes of a JSON value.
+func cutDocument(packed string) (document, rest string) {
+	if packed == "" {
+		return "", ""
+	}
+	switch kind := Kind(packed[0]); {
+	case kind == JSON:
+		return cutSized(packed[1:])
+	case kind.IsBytes():
+		_, rest = cutSized(packed[1:])
+	default:
+		d := decoder{rest: StringValue(packed).Bytes()}
+		d.value()
+		rest = packed[len(packed)-len(d.rest):]
+	}
+	return packed[:len(packed)-len(rest)], rest
 }
 
 // Element is a list's element as a document, or NULL if it has none at that position. The first is at 0.

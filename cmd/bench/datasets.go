@@ -18,7 +18,8 @@ const (
 	store     dataset = "store"
 	scattered dataset = "scattered"
 	// documents is users with nested structs, lists and maps.
-	documents dataset = "documents"
+	documents       dataset = "documents"
+	documentIndexes dataset = "document-indexes"
 	// nameIndex is an index on the store's last names.
 	nameIndex dataset = "name-index"
 )
@@ -34,6 +35,9 @@ func (d dataset) definition(f family) []string {
 	switch {
 	case d == nameIndex:
 		return []string{"CREATE INDEX customer_name ON Customer (lastName)"}
+	case d == documentIndexes:
+		return []string{"CREATE INDEX by_city ON /users u (u.address.city), INDEX by_dependent ON /users u, u.dependents d (d.name), " +
+			"INDEX by_name ON /users u (u.names[*])"}
 	case d != store && d != scattered:
 		return nil
 	case f == duckdb:
@@ -59,7 +63,7 @@ func (d dataset) definition(f family) []string {
 // load returns the time that filling took, once the tables were made.
 func (s *session) load(ctx context.Context, d dataset) (sample measure.Sample, err error) {
 	s.loaded[d] = true
-	if err := s.execute(ctx, d.definition(s.product.family)...); err != nil || d == nameIndex {
+	if err := s.execute(ctx, d.definition(s.product.family)...); err != nil || d == nameIndex || d == documentIndexes {
 		return sample, err
 	}
 	return s.once(ctx, operation{name: "load-" + string(d)})

@@ -19,7 +19,7 @@ const (
 		"WHERE c.id = i.customerId AND c.country = $1 GROUP BY c.id, c.firstName, c.lastName ORDER BY spend DESC, c.id LIMIT 20"
 )
 
-// Filters that each find the users of one household. The rest of the index's definition is as in the query.
+// Filters that each find the users who share one word.
 const (
 	usersOfCity      = "SELECT COUNT(*) FROM /users u WHERE u.address.city = $1"
 	usersByDependent = "SELECT COUNT(*) FROM /users u, u.dependents d WHERE d.name = $1"

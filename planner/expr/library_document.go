@@ -19,16 +19,21 @@ const (
 
 var documentOperators = definitions{
 	OpDocument:   totalFunction(takes(anything).gives(schema.JSON), documentOf),
-	OpAttribute:  totalFunction(takes(anything, text).gives(schema.JSON), attributeOf),
+	OpAttribute:  totalFunction(takes(anything, text).gives(schema.JSON), attributeOf).with(attributeKernel),
 	OpElementAt:  totalFunction(takes(anything, anything).gives(schema.JSON), elementAt),
 	OpElements:   totalFunction(takes(anything).gives(schema.JSON), elementsOf),
-	OpKey:        totalFunction(takes(anything).gives(schema.Binary), keyOf),
+	OpKey:        totalFunction(takes(anything).gives(schema.Binary), keyOf).with(keyKernel),
 	OpKeyFloor:   totalFunction(takes(anything).gives(schema.Binary), classBound(0)),
 	OpKeyCeiling: totalFunction(takes(anything).gives(schema.Binary), classBound(1)),
 }
 
 func totalFunction(s signature, compute func(in *invocation) schema.Value) *definition {
 	return &definition{signature: s, total: true, compute: func(in *invocation) (schema.Value, error) { return compute(in), nil }}
+}
+
+func (d *definition) with(k kernel) *definition {
+	d.kernel = k
+	return d
 }
 
 // KeyOf is the key by which a value of any kind is compared, sorted, grouped and indexed.
