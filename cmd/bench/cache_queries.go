@@ -13,8 +13,8 @@ import (
 type customerQuery struct {
 	sql    string
 	option func(arg string) client.ScanOption
-	// draw picks an argument, and tells which customers have it.
-	draw    func(set data.Set, id int) string
+	// field is what a customer has in the field that the query tests.
+	field   func(set data.Set, id int) string
 	callers int
 }
 
@@ -42,12 +42,12 @@ func (q customerQuery) compare(ctx context.Context, s *session, name string) err
 	}
 	counts := map[string]int{}
 	for id := range t.data.Size {
-		counts[q.draw(t.data, id)]++
+		counts[q.field(t.data, id)]++
 	}
 	rate := func(read func(ctx context.Context, arg string) (int, error)) (float64, error) {
 		sample, err := s.warmed(func() (measure.Sample, error) {
 			return measure.Round(context.WithoutCancel(ctx), q.callers, s.roundTime(), func(ctx context.Context, caller measure.Caller) error {
-				arg := q.draw(t.data, caller.IntN(t.data.Size))
+				arg := q.field(t.data, caller.IntN(t.data.Size))
 				count, err := read(ctx, arg)
 				return check(count == counts[arg], err)
 			})
@@ -57,11 +57,11 @@ func (q customerQuery) compare(ctx context.Context, s *session, name string) err
 	bySQL, sqlErr := rate(func(ctx context.Context, arg string) (int, error) {
 		var id int
 		var c data.Customer
-		return troupeStatement{t, q.sql}.each(ctx, []any{arg}, func() bool { return q.draw(t.data, id) == arg }, &id, &c.FirstName, &c.LastName, &c.Country)
+		return troupeStatement{t, q.sql}.each(ctx, []any{arg}, func() bool { return q.field(t.data, id) == arg }, &id, &c.FirstName, &c.LastName, &c.Country)
 	})
 	byCache, cacheErr := rate(func(ctx context.Context, arg string) (count int, _ error) {
 		for entry, err := range customers.Scan(ctx, q.option(arg)) { // Given a criterion, it is an index query.
-			if err = check(q.draw(t.data, int(entry.Key)) == arg, err); err != nil {
+			if err = check(q.field(t.data, int(entry.Key)) == arg, err); err != nil {
 				return count, err
 			}
 			count++
