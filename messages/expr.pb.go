@@ -278,6 +278,67 @@ func (x *AggregateCall) GetOrderBy() []*AggregateCall_Order {
 	return nil
 }
 
+// IndexFormula is what a computed index holds, as the catalog stores it. See package planner/formula.
+type IndexFormula struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Lists         []*Expr                `protobuf:"bytes,1,rep,name=lists,proto3" json:"lists,omitempty"`
+	Keys          []*Expr                `protobuf:"bytes,2,rep,name=keys,proto3" json:"keys,omitempty"`
+	Map           *Expr                  `protobuf:"bytes,3,opt,name=map,proto3" json:"map,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IndexFormula) Reset() {
+	*x = IndexFormula{}
+	mi := &file_troupe_expr_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IndexFormula) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IndexFormula) ProtoMessage() {}
+
+func (x *IndexFormula) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_expr_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IndexFormula.ProtoReflect.Descriptor instead.
+func (*IndexFormula) Descriptor() ([]byte, []int) {
+	return file_troupe_expr_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *IndexFormula) GetLists() []*Expr {
+	if x != nil {
+		return x.Lists
+	}
+	return nil
+}
+
+func (x *IndexFormula) GetKeys() []*Expr {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
+func (x *IndexFormula) GetMap() *Expr {
+	if x != nil {
+		return x.Map
+	}
+	return nil
+}
+
 type ExprNode_Call struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Op            string                 `protobuf:"bytes,1,opt,name=op,proto3" json:"op,omitempty"`
@@ -288,7 +349,7 @@ type ExprNode_Call struct {
 
 func (x *ExprNode_Call) Reset() {
 	*x = ExprNode_Call{}
-	mi := &file_troupe_expr_proto_msgTypes[3]
+	mi := &file_troupe_expr_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -300,7 +361,7 @@ func (x *ExprNode_Call) String() string {
 func (*ExprNode_Call) ProtoMessage() {}
 
 func (x *ExprNode_Call) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_expr_proto_msgTypes[3]
+	mi := &file_troupe_expr_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -341,7 +402,7 @@ type AggregateCall_Order struct {
 
 func (x *AggregateCall_Order) Reset() {
 	*x = AggregateCall_Order{}
-	mi := &file_troupe_expr_proto_msgTypes[4]
+	mi := &file_troupe_expr_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -353,7 +414,7 @@ func (x *AggregateCall_Order) String() string {
 func (*AggregateCall_Order) ProtoMessage() {}
 
 func (x *AggregateCall_Order) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_expr_proto_msgTypes[4]
+	mi := &file_troupe_expr_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -420,7 +481,11 @@ const file_troupe_expr_proto_rawDesc = "" +
 	"descending\x18\x02 \x01(\bR\n" +
 	"descending\x12\x1d\n" +
 	"\n" +
-	"nulls_last\x18\x03 \x01(\bR\tnullsLastB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
+	"nulls_last\x18\x03 \x01(\bR\tnullsLast\"t\n" +
+	"\fIndexFormula\x12\"\n" +
+	"\x05lists\x18\x01 \x03(\v2\f.troupe.ExprR\x05lists\x12 \n" +
+	"\x04keys\x18\x02 \x03(\v2\f.troupe.ExprR\x04keys\x12\x1e\n" +
+	"\x03map\x18\x03 \x01(\v2\f.troupe.ExprR\x03mapB&Z$github.com/troupe-db/troupe/messagesb\x06proto3"
 
 var (
 	file_troupe_expr_proto_rawDescOnce sync.Once
@@ -434,29 +499,33 @@ func file_troupe_expr_proto_rawDescGZIP() []byte {
 	return file_troupe_expr_proto_rawDescData
 }
 
-var file_troupe_expr_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_troupe_expr_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_troupe_expr_proto_goTypes = []any{
 	(*Expr)(nil),                // 0: troupe.Expr
 	(*ExprNode)(nil),            // 1: troupe.ExprNode
 	(*AggregateCall)(nil),       // 2: troupe.AggregateCall
-	(*ExprNode_Call)(nil),       // 3: troupe.ExprNode.Call
-	(*AggregateCall_Order)(nil), // 4: troupe.AggregateCall.Order
-	(*Type)(nil),                // 5: troupe.Type
+	(*IndexFormula)(nil),        // 3: troupe.IndexFormula
+	(*ExprNode_Call)(nil),       // 4: troupe.ExprNode.Call
+	(*AggregateCall_Order)(nil), // 5: troupe.AggregateCall.Order
+	(*Type)(nil),                // 6: troupe.Type
 }
 var file_troupe_expr_proto_depIdxs = []int32{
-	1, // 0: troupe.Expr.nodes:type_name -> troupe.ExprNode
-	5, // 1: troupe.ExprNode.type:type_name -> troupe.Type
-	3, // 2: troupe.ExprNode.call:type_name -> troupe.ExprNode.Call
-	0, // 3: troupe.AggregateCall.arguments:type_name -> troupe.Expr
-	5, // 4: troupe.AggregateCall.type:type_name -> troupe.Type
-	0, // 5: troupe.AggregateCall.filter:type_name -> troupe.Expr
-	4, // 6: troupe.AggregateCall.order_by:type_name -> troupe.AggregateCall.Order
-	0, // 7: troupe.AggregateCall.Order.value:type_name -> troupe.Expr
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	1,  // 0: troupe.Expr.nodes:type_name -> troupe.ExprNode
+	6,  // 1: troupe.ExprNode.type:type_name -> troupe.Type
+	4,  // 2: troupe.ExprNode.call:type_name -> troupe.ExprNode.Call
+	0,  // 3: troupe.AggregateCall.arguments:type_name -> troupe.Expr
+	6,  // 4: troupe.AggregateCall.type:type_name -> troupe.Type
+	0,  // 5: troupe.AggregateCall.filter:type_name -> troupe.Expr
+	5,  // 6: troupe.AggregateCall.order_by:type_name -> troupe.AggregateCall.Order
+	0,  // 7: troupe.IndexFormula.lists:type_name -> troupe.Expr
+	0,  // 8: troupe.IndexFormula.keys:type_name -> troupe.Expr
+	0,  // 9: troupe.IndexFormula.map:type_name -> troupe.Expr
+	0,  // 10: troupe.AggregateCall.Order.value:type_name -> troupe.Expr
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_troupe_expr_proto_init() }
@@ -477,7 +546,7 @@ func file_troupe_expr_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_expr_proto_rawDesc), len(file_troupe_expr_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

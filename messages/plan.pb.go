@@ -231,6 +231,8 @@ const (
 	Operator_Scan_ACCESS_KEY Operator_Scan_Access = 1
 	// Through the ranges of an index, in its order or the reverse.
 	Operator_Scan_ACCESS_INDEX Operator_Scan_Access = 2
+	// Through any number of indexes, in any order: the rows that every clause finds.
+	Operator_Scan_ACCESS_SEARCH Operator_Scan_Access = 3
 )
 
 // Enum value maps for Operator_Scan_Access.
@@ -239,11 +241,13 @@ var (
 		0: "ACCESS_FULL",
 		1: "ACCESS_KEY",
 		2: "ACCESS_INDEX",
+		3: "ACCESS_SEARCH",
 	}
 	Operator_Scan_Access_value = map[string]int32{
-		"ACCESS_FULL":  0,
-		"ACCESS_KEY":   1,
-		"ACCESS_INDEX": 2,
+		"ACCESS_FULL":   0,
+		"ACCESS_KEY":    1,
+		"ACCESS_INDEX":  2,
+		"ACCESS_SEARCH": 3,
 	}
 )
 
@@ -323,7 +327,7 @@ func (x Operator_Frame_Unit) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Operator_Frame_Unit.Descriptor instead.
 func (Operator_Frame_Unit) EnumDescriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 16, 0}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 18, 0}
 }
 
 // Kind is where the bound lies.
@@ -377,7 +381,7 @@ func (x Operator_FrameBound_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Operator_FrameBound_Kind.Descriptor instead.
 func (Operator_FrameBound_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 17, 0}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 19, 0}
 }
 
 // Plan is a tree of stages, listed so that each comes after those it reads.
@@ -1022,7 +1026,8 @@ type Operator_Scan struct {
 	Ranges  []*Operator_Range `protobuf:"bytes,7,rep,name=ranges,proto3" json:"ranges,omitempty"`
 	Reverse bool              `protobuf:"varint,8,opt,name=reverse,proto3" json:"reverse,omitempty"`
 	// The name of the system view to read, in place of table.
-	SystemView    string `protobuf:"bytes,9,opt,name=system_view,json=systemView,proto3" json:"system_view,omitempty"`
+	SystemView    string             `protobuf:"bytes,9,opt,name=system_view,json=systemView,proto3" json:"system_view,omitempty"`
+	Clauses       []*Operator_Clause `protobuf:"bytes,10,rep,name=clauses,proto3" json:"clauses,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1120,6 +1125,122 @@ func (x *Operator_Scan) GetSystemView() string {
 	return ""
 }
 
+func (x *Operator_Scan) GetClauses() []*Operator_Clause {
+	if x != nil {
+		return x.Clauses
+	}
+	return nil
+}
+
+// Clause finds the rows that any of its probes finds. It may be widened at
+// will, or ignored, like the ranges of a Scan.
+type Operator_Clause struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Probes        []*Operator_Probe      `protobuf:"bytes,1,rep,name=probes,proto3" json:"probes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Operator_Clause) Reset() {
+	*x = Operator_Clause{}
+	mi := &file_troupe_plan_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Operator_Clause) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Operator_Clause) ProtoMessage() {}
+
+func (x *Operator_Clause) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_plan_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Operator_Clause.ProtoReflect.Descriptor instead.
+func (*Operator_Clause) Descriptor() ([]byte, []int) {
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 1}
+}
+
+func (x *Operator_Clause) GetProbes() []*Operator_Probe {
+	if x != nil {
+		return x.Probes
+	}
+	return nil
+}
+
+// Probe is some ranges of one index.
+type Operator_Probe struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 0 is the primary key, of which each range's prefix is a whole one.
+	Index  uint32            `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
+	Ranges []*Operator_Range `protobuf:"bytes,2,rep,name=ranges,proto3" json:"ranges,omitempty"`
+	// If set, a list. There is then one range, whose prefix goes on with each item.
+	Among         *Expr `protobuf:"bytes,3,opt,name=among,proto3" json:"among,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Operator_Probe) Reset() {
+	*x = Operator_Probe{}
+	mi := &file_troupe_plan_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Operator_Probe) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Operator_Probe) ProtoMessage() {}
+
+func (x *Operator_Probe) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_plan_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Operator_Probe.ProtoReflect.Descriptor instead.
+func (*Operator_Probe) Descriptor() ([]byte, []int) {
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 2}
+}
+
+func (x *Operator_Probe) GetIndex() uint32 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *Operator_Probe) GetRanges() []*Operator_Range {
+	if x != nil {
+		return x.Ranges
+	}
+	return nil
+}
+
+func (x *Operator_Probe) GetAmong() *Expr {
+	if x != nil {
+		return x.Among
+	}
+	return nil
+}
+
 // Range is a stretch of an index: its leading columns equal the prefix, and
 // the next one lies between low and high, which go by value even where the
 // index descends. A range with nothing set is the whole index.
@@ -1141,7 +1262,7 @@ type Operator_Range struct {
 
 func (x *Operator_Range) Reset() {
 	*x = Operator_Range{}
-	mi := &file_troupe_plan_proto_msgTypes[6]
+	mi := &file_troupe_plan_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1274,7 @@ func (x *Operator_Range) String() string {
 func (*Operator_Range) ProtoMessage() {}
 
 func (x *Operator_Range) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[6]
+	mi := &file_troupe_plan_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1287,7 @@ func (x *Operator_Range) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Range.ProtoReflect.Descriptor instead.
 func (*Operator_Range) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 1}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 3}
 }
 
 func (x *Operator_Range) GetPrefix() []*Expr {
@@ -1214,7 +1335,7 @@ type Operator_Values struct {
 
 func (x *Operator_Values) Reset() {
 	*x = Operator_Values{}
-	mi := &file_troupe_plan_proto_msgTypes[7]
+	mi := &file_troupe_plan_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1226,7 +1347,7 @@ func (x *Operator_Values) String() string {
 func (*Operator_Values) ProtoMessage() {}
 
 func (x *Operator_Values) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[7]
+	mi := &file_troupe_plan_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1239,7 +1360,7 @@ func (x *Operator_Values) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Values.ProtoReflect.Descriptor instead.
 func (*Operator_Values) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 2}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 4}
 }
 
 func (x *Operator_Values) GetRows() []*Operator_Project {
@@ -1260,7 +1381,7 @@ type Operator_Receive struct {
 
 func (x *Operator_Receive) Reset() {
 	*x = Operator_Receive{}
-	mi := &file_troupe_plan_proto_msgTypes[8]
+	mi := &file_troupe_plan_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1272,7 +1393,7 @@ func (x *Operator_Receive) String() string {
 func (*Operator_Receive) ProtoMessage() {}
 
 func (x *Operator_Receive) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[8]
+	mi := &file_troupe_plan_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1285,7 +1406,7 @@ func (x *Operator_Receive) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Receive.ProtoReflect.Descriptor instead.
 func (*Operator_Receive) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 3}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 5}
 }
 
 func (x *Operator_Receive) GetStage() uint32 {
@@ -1307,7 +1428,7 @@ type Operator_Filter struct {
 
 func (x *Operator_Filter) Reset() {
 	*x = Operator_Filter{}
-	mi := &file_troupe_plan_proto_msgTypes[9]
+	mi := &file_troupe_plan_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1319,7 +1440,7 @@ func (x *Operator_Filter) String() string {
 func (*Operator_Filter) ProtoMessage() {}
 
 func (x *Operator_Filter) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[9]
+	mi := &file_troupe_plan_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1332,7 +1453,7 @@ func (x *Operator_Filter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Filter.ProtoReflect.Descriptor instead.
 func (*Operator_Filter) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 4}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 6}
 }
 
 func (x *Operator_Filter) GetCondition() *Expr {
@@ -1359,7 +1480,7 @@ type Operator_Project struct {
 
 func (x *Operator_Project) Reset() {
 	*x = Operator_Project{}
-	mi := &file_troupe_plan_proto_msgTypes[10]
+	mi := &file_troupe_plan_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1371,7 +1492,7 @@ func (x *Operator_Project) String() string {
 func (*Operator_Project) ProtoMessage() {}
 
 func (x *Operator_Project) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[10]
+	mi := &file_troupe_plan_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1384,7 +1505,7 @@ func (x *Operator_Project) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Project.ProtoReflect.Descriptor instead.
 func (*Operator_Project) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 5}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 7}
 }
 
 func (x *Operator_Project) GetExpressions() []*Expr {
@@ -1410,7 +1531,7 @@ type Operator_Join struct {
 
 func (x *Operator_Join) Reset() {
 	*x = Operator_Join{}
-	mi := &file_troupe_plan_proto_msgTypes[11]
+	mi := &file_troupe_plan_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1422,7 +1543,7 @@ func (x *Operator_Join) String() string {
 func (*Operator_Join) ProtoMessage() {}
 
 func (x *Operator_Join) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[11]
+	mi := &file_troupe_plan_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1435,7 +1556,7 @@ func (x *Operator_Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Join.ProtoReflect.Descriptor instead.
 func (*Operator_Join) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 6}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 8}
 }
 
 func (x *Operator_Join) GetKind() Operator_JoinKind {
@@ -1480,7 +1601,7 @@ type Operator_JoinKey struct {
 
 func (x *Operator_JoinKey) Reset() {
 	*x = Operator_JoinKey{}
-	mi := &file_troupe_plan_proto_msgTypes[12]
+	mi := &file_troupe_plan_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1492,7 +1613,7 @@ func (x *Operator_JoinKey) String() string {
 func (*Operator_JoinKey) ProtoMessage() {}
 
 func (x *Operator_JoinKey) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[12]
+	mi := &file_troupe_plan_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1505,7 +1626,7 @@ func (x *Operator_JoinKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_JoinKey.ProtoReflect.Descriptor instead.
 func (*Operator_JoinKey) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 7}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 9}
 }
 
 func (x *Operator_JoinKey) GetLeft() uint32 {
@@ -1549,7 +1670,7 @@ type Operator_LookupJoin struct {
 
 func (x *Operator_LookupJoin) Reset() {
 	*x = Operator_LookupJoin{}
-	mi := &file_troupe_plan_proto_msgTypes[13]
+	mi := &file_troupe_plan_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1561,7 +1682,7 @@ func (x *Operator_LookupJoin) String() string {
 func (*Operator_LookupJoin) ProtoMessage() {}
 
 func (x *Operator_LookupJoin) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[13]
+	mi := &file_troupe_plan_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1574,7 +1695,7 @@ func (x *Operator_LookupJoin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_LookupJoin.ProtoReflect.Descriptor instead.
 func (*Operator_LookupJoin) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 8}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 10}
 }
 
 func (x *Operator_LookupJoin) GetKind() Operator_JoinKind {
@@ -1632,7 +1753,7 @@ type Operator_Aggregate struct {
 
 func (x *Operator_Aggregate) Reset() {
 	*x = Operator_Aggregate{}
-	mi := &file_troupe_plan_proto_msgTypes[14]
+	mi := &file_troupe_plan_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1644,7 +1765,7 @@ func (x *Operator_Aggregate) String() string {
 func (*Operator_Aggregate) ProtoMessage() {}
 
 func (x *Operator_Aggregate) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[14]
+	mi := &file_troupe_plan_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1657,7 +1778,7 @@ func (x *Operator_Aggregate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Aggregate.ProtoReflect.Descriptor instead.
 func (*Operator_Aggregate) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 9}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 11}
 }
 
 func (x *Operator_Aggregate) GetKeys() []uint32 {
@@ -1691,7 +1812,7 @@ type Operator_Expand struct {
 
 func (x *Operator_Expand) Reset() {
 	*x = Operator_Expand{}
-	mi := &file_troupe_plan_proto_msgTypes[15]
+	mi := &file_troupe_plan_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1703,7 +1824,7 @@ func (x *Operator_Expand) String() string {
 func (*Operator_Expand) ProtoMessage() {}
 
 func (x *Operator_Expand) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[15]
+	mi := &file_troupe_plan_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1716,7 +1837,7 @@ func (x *Operator_Expand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Expand.ProtoReflect.Descriptor instead.
 func (*Operator_Expand) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 10}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 12}
 }
 
 func (x *Operator_Expand) GetProjections() []*Operator_Project {
@@ -1739,7 +1860,7 @@ type Operator_Sort struct {
 
 func (x *Operator_Sort) Reset() {
 	*x = Operator_Sort{}
-	mi := &file_troupe_plan_proto_msgTypes[16]
+	mi := &file_troupe_plan_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1751,7 +1872,7 @@ func (x *Operator_Sort) String() string {
 func (*Operator_Sort) ProtoMessage() {}
 
 func (x *Operator_Sort) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[16]
+	mi := &file_troupe_plan_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1764,7 +1885,7 @@ func (x *Operator_Sort) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Sort.ProtoReflect.Descriptor instead.
 func (*Operator_Sort) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 11}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 13}
 }
 
 func (x *Operator_Sort) GetKeys() []*Operator_SortKey {
@@ -1794,7 +1915,7 @@ type Operator_SortKey struct {
 
 func (x *Operator_SortKey) Reset() {
 	*x = Operator_SortKey{}
-	mi := &file_troupe_plan_proto_msgTypes[17]
+	mi := &file_troupe_plan_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1806,7 +1927,7 @@ func (x *Operator_SortKey) String() string {
 func (*Operator_SortKey) ProtoMessage() {}
 
 func (x *Operator_SortKey) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[17]
+	mi := &file_troupe_plan_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1819,7 +1940,7 @@ func (x *Operator_SortKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_SortKey.ProtoReflect.Descriptor instead.
 func (*Operator_SortKey) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 12}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 14}
 }
 
 func (x *Operator_SortKey) GetColumn() uint32 {
@@ -1858,7 +1979,7 @@ type Operator_Limit struct {
 
 func (x *Operator_Limit) Reset() {
 	*x = Operator_Limit{}
-	mi := &file_troupe_plan_proto_msgTypes[18]
+	mi := &file_troupe_plan_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1870,7 +1991,7 @@ func (x *Operator_Limit) String() string {
 func (*Operator_Limit) ProtoMessage() {}
 
 func (x *Operator_Limit) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[18]
+	mi := &file_troupe_plan_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1883,7 +2004,7 @@ func (x *Operator_Limit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Limit.ProtoReflect.Descriptor instead.
 func (*Operator_Limit) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 13}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 15}
 }
 
 func (x *Operator_Limit) GetCount() *Expr {
@@ -1920,7 +2041,7 @@ type Operator_Window struct {
 
 func (x *Operator_Window) Reset() {
 	*x = Operator_Window{}
-	mi := &file_troupe_plan_proto_msgTypes[19]
+	mi := &file_troupe_plan_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1932,7 +2053,7 @@ func (x *Operator_Window) String() string {
 func (*Operator_Window) ProtoMessage() {}
 
 func (x *Operator_Window) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[19]
+	mi := &file_troupe_plan_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1945,7 +2066,7 @@ func (x *Operator_Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Window.ProtoReflect.Descriptor instead.
 func (*Operator_Window) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 14}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 16}
 }
 
 func (x *Operator_Window) GetPartitionBy() []uint32 {
@@ -1980,7 +2101,7 @@ type Operator_WindowCall struct {
 
 func (x *Operator_WindowCall) Reset() {
 	*x = Operator_WindowCall{}
-	mi := &file_troupe_plan_proto_msgTypes[20]
+	mi := &file_troupe_plan_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1992,7 +2113,7 @@ func (x *Operator_WindowCall) String() string {
 func (*Operator_WindowCall) ProtoMessage() {}
 
 func (x *Operator_WindowCall) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[20]
+	mi := &file_troupe_plan_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2005,7 +2126,7 @@ func (x *Operator_WindowCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_WindowCall.ProtoReflect.Descriptor instead.
 func (*Operator_WindowCall) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 15}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 17}
 }
 
 func (x *Operator_WindowCall) GetCall() *AggregateCall {
@@ -2034,7 +2155,7 @@ type Operator_Frame struct {
 
 func (x *Operator_Frame) Reset() {
 	*x = Operator_Frame{}
-	mi := &file_troupe_plan_proto_msgTypes[21]
+	mi := &file_troupe_plan_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2046,7 +2167,7 @@ func (x *Operator_Frame) String() string {
 func (*Operator_Frame) ProtoMessage() {}
 
 func (x *Operator_Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[21]
+	mi := &file_troupe_plan_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2059,7 +2180,7 @@ func (x *Operator_Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Frame.ProtoReflect.Descriptor instead.
 func (*Operator_Frame) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 16}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 18}
 }
 
 func (x *Operator_Frame) GetUnit() Operator_Frame_Unit {
@@ -2097,7 +2218,7 @@ type Operator_FrameBound struct {
 
 func (x *Operator_FrameBound) Reset() {
 	*x = Operator_FrameBound{}
-	mi := &file_troupe_plan_proto_msgTypes[22]
+	mi := &file_troupe_plan_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2109,7 +2230,7 @@ func (x *Operator_FrameBound) String() string {
 func (*Operator_FrameBound) ProtoMessage() {}
 
 func (x *Operator_FrameBound) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[22]
+	mi := &file_troupe_plan_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2122,7 +2243,7 @@ func (x *Operator_FrameBound) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_FrameBound.ProtoReflect.Descriptor instead.
 func (*Operator_FrameBound) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 17}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 19}
 }
 
 func (x *Operator_FrameBound) GetKind() Operator_FrameBound_Kind {
@@ -2148,7 +2269,7 @@ type Operator_Union struct {
 
 func (x *Operator_Union) Reset() {
 	*x = Operator_Union{}
-	mi := &file_troupe_plan_proto_msgTypes[23]
+	mi := &file_troupe_plan_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2160,7 +2281,7 @@ func (x *Operator_Union) String() string {
 func (*Operator_Union) ProtoMessage() {}
 
 func (x *Operator_Union) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[23]
+	mi := &file_troupe_plan_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2173,7 +2294,7 @@ func (x *Operator_Union) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Union.ProtoReflect.Descriptor instead.
 func (*Operator_Union) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 18}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 20}
 }
 
 // Unnest yields each input row once for each element of its lists, followed
@@ -2188,7 +2309,7 @@ type Operator_Unnest struct {
 
 func (x *Operator_Unnest) Reset() {
 	*x = Operator_Unnest{}
-	mi := &file_troupe_plan_proto_msgTypes[24]
+	mi := &file_troupe_plan_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2200,7 +2321,7 @@ func (x *Operator_Unnest) String() string {
 func (*Operator_Unnest) ProtoMessage() {}
 
 func (x *Operator_Unnest) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[24]
+	mi := &file_troupe_plan_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2213,7 +2334,7 @@ func (x *Operator_Unnest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Unnest.ProtoReflect.Descriptor instead.
 func (*Operator_Unnest) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 19}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 21}
 }
 
 func (x *Operator_Unnest) GetLists() []*Expr {
@@ -2236,7 +2357,7 @@ type Operator_Recursion struct {
 
 func (x *Operator_Recursion) Reset() {
 	*x = Operator_Recursion{}
-	mi := &file_troupe_plan_proto_msgTypes[25]
+	mi := &file_troupe_plan_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2248,7 +2369,7 @@ func (x *Operator_Recursion) String() string {
 func (*Operator_Recursion) ProtoMessage() {}
 
 func (x *Operator_Recursion) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[25]
+	mi := &file_troupe_plan_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2261,7 +2382,7 @@ func (x *Operator_Recursion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_Recursion.ProtoReflect.Descriptor instead.
 func (*Operator_Recursion) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 20}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 22}
 }
 
 func (x *Operator_Recursion) GetDistinct() bool {
@@ -2282,7 +2403,7 @@ type Operator_WorkTable struct {
 
 func (x *Operator_WorkTable) Reset() {
 	*x = Operator_WorkTable{}
-	mi := &file_troupe_plan_proto_msgTypes[26]
+	mi := &file_troupe_plan_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2294,7 +2415,7 @@ func (x *Operator_WorkTable) String() string {
 func (*Operator_WorkTable) ProtoMessage() {}
 
 func (x *Operator_WorkTable) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_plan_proto_msgTypes[26]
+	mi := &file_troupe_plan_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2307,7 +2428,7 @@ func (x *Operator_WorkTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operator_WorkTable.ProtoReflect.Descriptor instead.
 func (*Operator_WorkTable) Descriptor() ([]byte, []int) {
-	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 21}
+	return file_troupe_plan_proto_rawDescGZIP(), []int{3, 23}
 }
 
 func (x *Operator_WorkTable) GetRecursion() uint32 {
@@ -2340,7 +2461,7 @@ const file_troupe_plan_proto_rawDesc = "" +
 	"\x12DELIVERY_BROADCAST\x10\x01\x12\x18\n" +
 	"\x14DELIVERY_REPARTITION\x10\x02\",\n" +
 	"\x04Pick\x12$\n" +
-	"\x06values\x18\x01 \x03(\v2\f.troupe.ExprR\x06values\"\x9a\x1d\n" +
+	"\x06values\x18\x01 \x03(\v2\f.troupe.ExprR\x06values\"\x8d\x1f\n" +
 	"\bOperator\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12(\n" +
 	"\x06inputs\x18\x02 \x03(\v2\x10.troupe.OperatorR\x06inputs\x12\"\n" +
@@ -2365,7 +2486,7 @@ const file_troupe_plan_proto_rawDesc = "" +
 	"\x06unnest\x18\x17 \x01(\v2\x17.troupe.Operator.UnnestH\x00R\x06unnest\x12:\n" +
 	"\trecursion\x18\x18 \x01(\v2\x1a.troupe.Operator.RecursionH\x00R\trecursion\x12;\n" +
 	"\n" +
-	"work_table\x18\x19 \x01(\v2\x1a.troupe.Operator.WorkTableH\x00R\tworkTable\x1a\xe6\x02\n" +
+	"work_table\x18\x19 \x01(\v2\x1a.troupe.Operator.WorkTableH\x00R\tworkTable\x1a\xac\x03\n" +
 	"\x04Scan\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\rR\x05table\x12\x18\n" +
 	"\acolumns\x18\x02 \x03(\rR\acolumns\x12&\n" +
@@ -2376,12 +2497,21 @@ const file_troupe_plan_proto_rawDesc = "" +
 	"\x06ranges\x18\a \x03(\v2\x16.troupe.Operator.RangeR\x06ranges\x12\x18\n" +
 	"\areverse\x18\b \x01(\bR\areverse\x12\x1f\n" +
 	"\vsystem_view\x18\t \x01(\tR\n" +
-	"systemView\";\n" +
+	"systemView\x121\n" +
+	"\aclauses\x18\n" +
+	" \x03(\v2\x17.troupe.Operator.ClauseR\aclauses\"N\n" +
 	"\x06Access\x12\x0f\n" +
 	"\vACCESS_FULL\x10\x00\x12\x0e\n" +
 	"\n" +
 	"ACCESS_KEY\x10\x01\x12\x10\n" +
-	"\fACCESS_INDEX\x10\x02\x1a\xbb\x01\n" +
+	"\fACCESS_INDEX\x10\x02\x12\x11\n" +
+	"\rACCESS_SEARCH\x10\x03\x1a8\n" +
+	"\x06Clause\x12.\n" +
+	"\x06probes\x18\x01 \x03(\v2\x16.troupe.Operator.ProbeR\x06probes\x1aq\n" +
+	"\x05Probe\x12\x14\n" +
+	"\x05index\x18\x01 \x01(\rR\x05index\x12.\n" +
+	"\x06ranges\x18\x02 \x03(\v2\x16.troupe.Operator.RangeR\x06ranges\x12\"\n" +
+	"\x05among\x18\x03 \x01(\v2\f.troupe.ExprR\x05among\x1a\xbb\x01\n" +
 	"\x05Range\x12$\n" +
 	"\x06prefix\x18\x01 \x03(\v2\f.troupe.ExprR\x06prefix\x12\x1e\n" +
 	"\x03low\x18\x02 \x01(\v2\f.troupe.ExprR\x03low\x12 \n" +
@@ -2502,7 +2632,7 @@ func file_troupe_plan_proto_rawDescGZIP() []byte {
 }
 
 var file_troupe_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_troupe_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_troupe_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_troupe_plan_proto_goTypes = []any{
 	(Stage_Site)(0),               // 0: troupe.Stage.Site
 	(Stage_Delivery)(0),           // 1: troupe.Stage.Delivery
@@ -2516,30 +2646,32 @@ var file_troupe_plan_proto_goTypes = []any{
 	(*Operator)(nil),              // 9: troupe.Operator
 	(*OperatorProfile)(nil),       // 10: troupe.OperatorProfile
 	(*Operator_Scan)(nil),         // 11: troupe.Operator.Scan
-	(*Operator_Range)(nil),        // 12: troupe.Operator.Range
-	(*Operator_Values)(nil),       // 13: troupe.Operator.Values
-	(*Operator_Receive)(nil),      // 14: troupe.Operator.Receive
-	(*Operator_Filter)(nil),       // 15: troupe.Operator.Filter
-	(*Operator_Project)(nil),      // 16: troupe.Operator.Project
-	(*Operator_Join)(nil),         // 17: troupe.Operator.Join
-	(*Operator_JoinKey)(nil),      // 18: troupe.Operator.JoinKey
-	(*Operator_LookupJoin)(nil),   // 19: troupe.Operator.LookupJoin
-	(*Operator_Aggregate)(nil),    // 20: troupe.Operator.Aggregate
-	(*Operator_Expand)(nil),       // 21: troupe.Operator.Expand
-	(*Operator_Sort)(nil),         // 22: troupe.Operator.Sort
-	(*Operator_SortKey)(nil),      // 23: troupe.Operator.SortKey
-	(*Operator_Limit)(nil),        // 24: troupe.Operator.Limit
-	(*Operator_Window)(nil),       // 25: troupe.Operator.Window
-	(*Operator_WindowCall)(nil),   // 26: troupe.Operator.WindowCall
-	(*Operator_Frame)(nil),        // 27: troupe.Operator.Frame
-	(*Operator_FrameBound)(nil),   // 28: troupe.Operator.FrameBound
-	(*Operator_Union)(nil),        // 29: troupe.Operator.Union
-	(*Operator_Unnest)(nil),       // 30: troupe.Operator.Unnest
-	(*Operator_Recursion)(nil),    // 31: troupe.Operator.Recursion
-	(*Operator_WorkTable)(nil),    // 32: troupe.Operator.WorkTable
-	(*Expr)(nil),                  // 33: troupe.Expr
-	(*Type)(nil),                  // 34: troupe.Type
-	(*AggregateCall)(nil),         // 35: troupe.AggregateCall
+	(*Operator_Clause)(nil),       // 12: troupe.Operator.Clause
+	(*Operator_Probe)(nil),        // 13: troupe.Operator.Probe
+	(*Operator_Range)(nil),        // 14: troupe.Operator.Range
+	(*Operator_Values)(nil),       // 15: troupe.Operator.Values
+	(*Operator_Receive)(nil),      // 16: troupe.Operator.Receive
+	(*Operator_Filter)(nil),       // 17: troupe.Operator.Filter
+	(*Operator_Project)(nil),      // 18: troupe.Operator.Project
+	(*Operator_Join)(nil),         // 19: troupe.Operator.Join
+	(*Operator_JoinKey)(nil),      // 20: troupe.Operator.JoinKey
+	(*Operator_LookupJoin)(nil),   // 21: troupe.Operator.LookupJoin
+	(*Operator_Aggregate)(nil),    // 22: troupe.Operator.Aggregate
+	(*Operator_Expand)(nil),       // 23: troupe.Operator.Expand
+	(*Operator_Sort)(nil),         // 24: troupe.Operator.Sort
+	(*Operator_SortKey)(nil),      // 25: troupe.Operator.SortKey
+	(*Operator_Limit)(nil),        // 26: troupe.Operator.Limit
+	(*Operator_Window)(nil),       // 27: troupe.Operator.Window
+	(*Operator_WindowCall)(nil),   // 28: troupe.Operator.WindowCall
+	(*Operator_Frame)(nil),        // 29: troupe.Operator.Frame
+	(*Operator_FrameBound)(nil),   // 30: troupe.Operator.FrameBound
+	(*Operator_Union)(nil),        // 31: troupe.Operator.Union
+	(*Operator_Unnest)(nil),       // 32: troupe.Operator.Unnest
+	(*Operator_Recursion)(nil),    // 33: troupe.Operator.Recursion
+	(*Operator_WorkTable)(nil),    // 34: troupe.Operator.WorkTable
+	(*Expr)(nil),                  // 35: troupe.Expr
+	(*Type)(nil),                  // 36: troupe.Type
+	(*AggregateCall)(nil),         // 37: troupe.AggregateCall
 }
 var file_troupe_plan_proto_depIdxs = []int32{
 	7,  // 0: troupe.Plan.stages:type_name -> troupe.Stage
@@ -2547,61 +2679,65 @@ var file_troupe_plan_proto_depIdxs = []int32{
 	0,  // 2: troupe.Stage.site:type_name -> troupe.Stage.Site
 	8,  // 3: troupe.Stage.picks:type_name -> troupe.Pick
 	1,  // 4: troupe.Stage.delivery:type_name -> troupe.Stage.Delivery
-	33, // 5: troupe.Pick.values:type_name -> troupe.Expr
+	35, // 5: troupe.Pick.values:type_name -> troupe.Expr
 	9,  // 6: troupe.Operator.inputs:type_name -> troupe.Operator
-	34, // 7: troupe.Operator.types:type_name -> troupe.Type
+	36, // 7: troupe.Operator.types:type_name -> troupe.Type
 	11, // 8: troupe.Operator.scan:type_name -> troupe.Operator.Scan
-	13, // 9: troupe.Operator.values:type_name -> troupe.Operator.Values
-	14, // 10: troupe.Operator.receive:type_name -> troupe.Operator.Receive
-	15, // 11: troupe.Operator.filter:type_name -> troupe.Operator.Filter
-	16, // 12: troupe.Operator.project:type_name -> troupe.Operator.Project
-	17, // 13: troupe.Operator.join:type_name -> troupe.Operator.Join
-	19, // 14: troupe.Operator.lookup_join:type_name -> troupe.Operator.LookupJoin
-	20, // 15: troupe.Operator.aggregate:type_name -> troupe.Operator.Aggregate
-	21, // 16: troupe.Operator.expand:type_name -> troupe.Operator.Expand
-	22, // 17: troupe.Operator.sort:type_name -> troupe.Operator.Sort
-	24, // 18: troupe.Operator.limit:type_name -> troupe.Operator.Limit
-	25, // 19: troupe.Operator.window:type_name -> troupe.Operator.Window
-	29, // 20: troupe.Operator.union:type_name -> troupe.Operator.Union
-	30, // 21: troupe.Operator.unnest:type_name -> troupe.Operator.Unnest
-	31, // 22: troupe.Operator.recursion:type_name -> troupe.Operator.Recursion
-	32, // 23: troupe.Operator.work_table:type_name -> troupe.Operator.WorkTable
-	33, // 24: troupe.Operator.Scan.filters:type_name -> troupe.Expr
+	15, // 9: troupe.Operator.values:type_name -> troupe.Operator.Values
+	16, // 10: troupe.Operator.receive:type_name -> troupe.Operator.Receive
+	17, // 11: troupe.Operator.filter:type_name -> troupe.Operator.Filter
+	18, // 12: troupe.Operator.project:type_name -> troupe.Operator.Project
+	19, // 13: troupe.Operator.join:type_name -> troupe.Operator.Join
+	21, // 14: troupe.Operator.lookup_join:type_name -> troupe.Operator.LookupJoin
+	22, // 15: troupe.Operator.aggregate:type_name -> troupe.Operator.Aggregate
+	23, // 16: troupe.Operator.expand:type_name -> troupe.Operator.Expand
+	24, // 17: troupe.Operator.sort:type_name -> troupe.Operator.Sort
+	26, // 18: troupe.Operator.limit:type_name -> troupe.Operator.Limit
+	27, // 19: troupe.Operator.window:type_name -> troupe.Operator.Window
+	31, // 20: troupe.Operator.union:type_name -> troupe.Operator.Union
+	32, // 21: troupe.Operator.unnest:type_name -> troupe.Operator.Unnest
+	33, // 22: troupe.Operator.recursion:type_name -> troupe.Operator.Recursion
+	34, // 23: troupe.Operator.work_table:type_name -> troupe.Operator.WorkTable
+	35, // 24: troupe.Operator.Scan.filters:type_name -> troupe.Expr
 	3,  // 25: troupe.Operator.Scan.access:type_name -> troupe.Operator.Scan.Access
-	12, // 26: troupe.Operator.Scan.ranges:type_name -> troupe.Operator.Range
-	33, // 27: troupe.Operator.Range.prefix:type_name -> troupe.Expr
-	33, // 28: troupe.Operator.Range.low:type_name -> troupe.Expr
-	33, // 29: troupe.Operator.Range.high:type_name -> troupe.Expr
-	16, // 30: troupe.Operator.Values.rows:type_name -> troupe.Operator.Project
-	33, // 31: troupe.Operator.Filter.condition:type_name -> troupe.Expr
-	33, // 32: troupe.Operator.Project.expressions:type_name -> troupe.Expr
-	2,  // 33: troupe.Operator.Join.kind:type_name -> troupe.Operator.JoinKind
-	18, // 34: troupe.Operator.Join.keys:type_name -> troupe.Operator.JoinKey
-	33, // 35: troupe.Operator.Join.condition:type_name -> troupe.Expr
-	2,  // 36: troupe.Operator.LookupJoin.kind:type_name -> troupe.Operator.JoinKind
-	11, // 37: troupe.Operator.LookupJoin.scan:type_name -> troupe.Operator.Scan
-	33, // 38: troupe.Operator.LookupJoin.condition:type_name -> troupe.Expr
-	35, // 39: troupe.Operator.Aggregate.calls:type_name -> troupe.AggregateCall
-	16, // 40: troupe.Operator.Expand.projections:type_name -> troupe.Operator.Project
-	23, // 41: troupe.Operator.Sort.keys:type_name -> troupe.Operator.SortKey
-	24, // 42: troupe.Operator.Sort.top:type_name -> troupe.Operator.Limit
-	33, // 43: troupe.Operator.Limit.count:type_name -> troupe.Expr
-	33, // 44: troupe.Operator.Limit.offset:type_name -> troupe.Expr
-	23, // 45: troupe.Operator.Window.order_by:type_name -> troupe.Operator.SortKey
-	26, // 46: troupe.Operator.Window.calls:type_name -> troupe.Operator.WindowCall
-	35, // 47: troupe.Operator.WindowCall.call:type_name -> troupe.AggregateCall
-	27, // 48: troupe.Operator.WindowCall.frame:type_name -> troupe.Operator.Frame
-	4,  // 49: troupe.Operator.Frame.unit:type_name -> troupe.Operator.Frame.Unit
-	28, // 50: troupe.Operator.Frame.start:type_name -> troupe.Operator.FrameBound
-	28, // 51: troupe.Operator.Frame.end:type_name -> troupe.Operator.FrameBound
-	5,  // 52: troupe.Operator.FrameBound.kind:type_name -> troupe.Operator.FrameBound.Kind
-	33, // 53: troupe.Operator.FrameBound.offset:type_name -> troupe.Expr
-	33, // 54: troupe.Operator.Unnest.lists:type_name -> troupe.Expr
-	55, // [55:55] is the sub-list for method output_type
-	55, // [55:55] is the sub-list for method input_type
-	55, // [55:55] is the sub-list for extension type_name
-	55, // [55:55] is the sub-list for extension extendee
-	0,  // [0:55] is the sub-list for field type_name
+	14, // 26: troupe.Operator.Scan.ranges:type_name -> troupe.Operator.Range
+	12, // 27: troupe.Operator.Scan.clauses:type_name -> troupe.Operator.Clause
+	13, // 28: troupe.Operator.Clause.probes:type_name -> troupe.Operator.Probe
+	14, // 29: troupe.Operator.Probe.ranges:type_name -> troupe.Operator.Range
+	35, // 30: troupe.Operator.Probe.among:type_name -> troupe.Expr
+	35, // 31: troupe.Operator.Range.prefix:type_name -> troupe.Expr
+	35, // 32: troupe.Operator.Range.low:type_name -> troupe.Expr
+	35, // 33: troupe.Operator.Range.high:type_name -> troupe.Expr
+	18, // 34: troupe.Operator.Values.rows:type_name -> troupe.Operator.Project
+	35, // 35: troupe.Operator.Filter.condition:type_name -> troupe.Expr
+	35, // 36: troupe.Operator.Project.expressions:type_name -> troupe.Expr
+	2,  // 37: troupe.Operator.Join.kind:type_name -> troupe.Operator.JoinKind
+	20, // 38: troupe.Operator.Join.keys:type_name -> troupe.Operator.JoinKey
+	35, // 39: troupe.Operator.Join.condition:type_name -> troupe.Expr
+	2,  // 40: troupe.Operator.LookupJoin.kind:type_name -> troupe.Operator.JoinKind
+	11, // 41: troupe.Operator.LookupJoin.scan:type_name -> troupe.Operator.Scan
+	35, // 42: troupe.Operator.LookupJoin.condition:type_name -> troupe.Expr
+	37, // 43: troupe.Operator.Aggregate.calls:type_name -> troupe.AggregateCall
+	18, // 44: troupe.Operator.Expand.projections:type_name -> troupe.Operator.Project
+	25, // 45: troupe.Operator.Sort.keys:type_name -> troupe.Operator.SortKey
+	26, // 46: troupe.Operator.Sort.top:type_name -> troupe.Operator.Limit
+	35, // 47: troupe.Operator.Limit.count:type_name -> troupe.Expr
+	35, // 48: troupe.Operator.Limit.offset:type_name -> troupe.Expr
+	25, // 49: troupe.Operator.Window.order_by:type_name -> troupe.Operator.SortKey
+	28, // 50: troupe.Operator.Window.calls:type_name -> troupe.Operator.WindowCall
+	37, // 51: troupe.Operator.WindowCall.call:type_name -> troupe.AggregateCall
+	29, // 52: troupe.Operator.WindowCall.frame:type_name -> troupe.Operator.Frame
+	4,  // 53: troupe.Operator.Frame.unit:type_name -> troupe.Operator.Frame.Unit
+	30, // 54: troupe.Operator.Frame.start:type_name -> troupe.Operator.FrameBound
+	30, // 55: troupe.Operator.Frame.end:type_name -> troupe.Operator.FrameBound
+	5,  // 56: troupe.Operator.FrameBound.kind:type_name -> troupe.Operator.FrameBound.Kind
+	35, // 57: troupe.Operator.FrameBound.offset:type_name -> troupe.Expr
+	35, // 58: troupe.Operator.Unnest.lists:type_name -> troupe.Expr
+	59, // [59:59] is the sub-list for method output_type
+	59, // [59:59] is the sub-list for method input_type
+	59, // [59:59] is the sub-list for extension type_name
+	59, // [59:59] is the sub-list for extension extendee
+	0,  // [0:59] is the sub-list for field type_name
 }
 
 func init() { file_troupe_plan_proto_init() }
@@ -2635,7 +2771,7 @@ func file_troupe_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_plan_proto_rawDesc), len(file_troupe_plan_proto_rawDesc)),
 			NumEnums:      6,
-			NumMessages:   27,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

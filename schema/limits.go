@@ -22,6 +22,8 @@ const (
 	MaxGroupingSets = 4096
 	// MaxIndexes bounds the indexes of a table.
 	MaxIndexes = 256
+	// MaxIndexEntries bounds the elements of one row that an index iterates over. A row with more is tested by every query that uses it.
+	MaxIndexEntries = 1 << 16
 	// MaxUnnestingSteps bounds the operators copied and rewritten to turn a statement's subqueries into joins.
 	MaxUnnestingSteps = 30_000
 	// MaxKeyBytes bounds the packed key columns of a row.

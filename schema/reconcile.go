@@ -147,7 +147,7 @@ func (t *Table) ensureIndex(index Index, ids map[ColumnID]ColumnID) {
 		index.Columns[i].Column = ids[index.Columns[i].Column]
 	}
 	if slices.ContainsFunc(t.Indexes, func(other Index) bool {
-		return slices.Equal(other.Columns, index.Columns) && (other.Unique || !index.Unique)
+		return other.Kind == index.Kind && slices.Equal(other.Columns, index.Columns) && (other.Unique || !index.Unique)
 	}) {
 		return
 	}

@@ -57,6 +57,8 @@ const (
 	RangeIndex IndexKind = "range"
 	// HashIndex has the hashes of the values of an expression, and so serves only equality.
 	HashIndex IndexKind = "hash"
+	// KeyIndex holds nothing. It guarantees that an expression equals the primary key.
+	KeyIndex IndexKind = "key"
 )
 
 // Index defines an index, of which each partition keeps its own part.
@@ -67,6 +69,11 @@ type Index struct {
 	// Columns are the key of a plain index, and what the keys of any other are computed from.
 	Columns []IndexColumn `json:"columns"`
 	Unique  bool          `json:"unique,omitempty"`
+	// Formula is the bound expression of a range, hash or key index; see package planner/formula.
+	Formula []byte `json:"formula,omitempty"`
+	// Expression and, for OQL, From are that formula as the user wrote it.
+	Expression string `json:"expression,omitempty"`
+	From       string `json:"from,omitempty"`
 	// Building indexes are maintained by writes but not yet read by queries.
 	Building bool `json:"building,omitempty"`
 	// Claims is the hidden table that keeps a unique index unique across partitions; see Table.NeedsClaims.

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -75,7 +76,11 @@ func (s *Service) indexRows() (rows []schema.Row) {
 					parts[i] += " DESC"
 				}
 			}
-			rows = append(rows, row(table.Schema, table.Name, index.Name, "BTREE", strings.Join(parts, ", "), false, index.Unique, !index.Building))
+			kind, columns := strings.ToUpper(cmp.Or(string(index.Kind), "BTREE")), cmp.Or(index.Expression, strings.Join(parts, ", "))
+			if index.From != "" {
+				columns += " FROM " + index.From
+			}
+			rows = append(rows, row(table.Schema, table.Name, index.Name, kind, columns, false, index.Unique, !index.Building))
 		}
 	}
 	return rows

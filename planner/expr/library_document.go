@@ -101,6 +101,15 @@ func keyOf(in *invocation) schema.Value {
 	return schema.BytesValue(schema.Binary, in.buffer)
 }
 
+// IsClassBound reports an OpKeyFloor or OpKeyCeiling, folded or not. Any other bound on a key is tighter.
+func IsClassBound(e Expr) bool {
+	if literal, ok := e.(*Literal); ok {
+		return literal.Typ.Kind == schema.Binary && len(literal.Value.Text()) == 1
+	}
+	call, ok := e.(*Call)
+	return ok && (call.Op == OpKeyFloor || call.Op == OpKeyCeiling)
+}
+
 // classBound gives the byte that starts the keys of a value's class, or of a later one.
 func classBound(later schema.Class) func(in *invocation) schema.Value {
 	return func(in *invocation) schema.Value {

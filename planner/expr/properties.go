@@ -33,6 +33,20 @@ func IsConstant(e Expr) bool {
 // Volatile reports whether e may differ each time it is evaluated, so that it must not be copied or moved.
 func Volatile(e Expr) bool { return Contains(e, isVolatileCall) }
 
+// IsPure reports whether e depends on nothing but the columns that it reads, on every node and at any time.
+func IsPure(e Expr) bool {
+	return !Contains(e, func(node Expr) bool {
+		switch node := node.(type) {
+		case *Parameter, *Subquery:
+			return true
+		case *Call:
+			return library[node.Op].stability != immutable
+		default:
+			return false
+		}
+	})
+}
+
 func isVolatileCall(e Expr) bool {
 	call, ok := e.(*Call)
 	return ok && library[call.Op].stability == perRow

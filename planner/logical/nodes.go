@@ -29,6 +29,8 @@ type IndexHint struct {
 	Allowed []*schema.Index
 	// Prefer takes an allowed index that fits even if a scan looks cheaper.
 	Prefer bool
+	// Soft lets a scan use the other indexes if none of those allowed fits.
+	Soft bool
 }
 
 // Values is a list of rows whose expressions have the columns' types. One row

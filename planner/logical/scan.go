@@ -24,12 +24,15 @@ func (n *Scan) Covers(fields []schema.ColumnID, columns ColumnSet) bool {
 }
 
 // Indexes lists the plain indexes that the scan may read.
-func (n *Scan) Indexes() []*schema.Index {
+func (n *Scan) Indexes() []*schema.Index { return n.IndexesOf(schema.PlainIndex) }
+
+// IndexesOf lists the indexes of some kinds that the scan may read.
+func (n *Scan) IndexesOf(kinds ...schema.IndexKind) []*schema.Index {
 	var usable []*schema.Index
 	for i := range n.Table.Indexes {
 		index := &n.Table.Indexes[i]
 		isIndex := func(allowed *schema.Index) bool { return allowed.ID == index.ID }
-		if index.IsPlain() && !index.Building && (n.Hint == nil || slices.ContainsFunc(n.Hint.Allowed, isIndex)) {
+		if slices.Contains(kinds, index.Kind) && !index.Building && (n.Hint == nil || slices.ContainsFunc(n.Hint.Allowed, isIndex)) {
 			usable = append(usable, index)
 		}
 	}
@@ -42,4 +45,9 @@ func (n *Scan) Seeks(column *expr.Column) bool {
 	return !n.System && (n.Covers(n.Table.Key, set) || slices.ContainsFunc(n.Indexes(), func(index *schema.Index) bool {
 		return n.Covers([]schema.ColumnID{index.Columns[0].Column}, set)
 	}))
+}
+
+// SeeksInList reports whether a call of expr.OpInList can be answered by seeking each item in an index on a column.
+func SeeksInList(in *expr.Call, column *expr.Column) bool {
+	return expr.Equal(in.Args[0], column) && expr.IsConstant(in.Args[1]) && (column.Typ.Kind.IsExact() || column.Typ.Kind.IsBytes())
 }

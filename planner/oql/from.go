@@ -160,7 +160,7 @@ func (b *binder) regionNames() (names []string) {
 
 // hintFor is nil unless the query hints at some of the table's indexes.
 func (b *binder) hintFor(table *schema.Table) *logical.IndexHint {
-	hint := &logical.IndexHint{Prefer: true}
+	hint := &logical.IndexHint{Prefer: true, Soft: true}
 	for _, name := range b.hints {
 		if index := table.IndexNamed(name); index != nil {
 			hint.Allowed = append(hint.Allowed, index)

@@ -2,35 +2,26 @@ package oql
 
 import (
 	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/formula"
 	"github.com/troupe-db/troupe/planner/logical"
 	"github.com/troupe-db/troupe/planner/oql/internal/syntax"
 	"github.com/troupe-db/troupe/schema"
 )
 
-// IndexKeys is what an index on an expression holds for a row, in the very forms that queries compare.
-// The id of a table's column is its position, and the elements of Lists[i] have the id len(table.Columns)+i.
-type IndexKeys struct {
-	// Lists has the collection of each iterator after the region. One may read the elements of those before it.
-	Lists []expr.Expr
-	// Keys has the expression, or one for each key of m['a', 'b']. It is empty for m[*].
-	Keys []expr.Expr
-	// Map is the m of m[*]. A query compares expr.KeyOf of an expr.OpElementAt over it.
-	Map expr.Expr
-}
-
-// BindIndex binds an index's definition, such as "/users u, u.dependents d" and "d.name".
-// The region is taken to be the table, whatever its name.
-func BindIndex(table *schema.Table, from, expression string) (*IndexKeys, error) {
+// BindIndex binds an index's definition, such as "/users u, u.dependents d" and "d.name", and finds its table.
+func BindIndex(context Context, from, expression string) (*schema.Table, *formula.Formula, error) {
 	iterators, err := syntax.ParseFrom(from)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	node, err := syntax.ParseExpression(expression)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	b, index := &binder{scope: &scope{}, indexed: table}, &IndexKeys{}
-	b.indexedIterators(iterators, index)
+	b, index := &binder{Context: context, scope: &scope{}}, &formula.Formula{}
+	if b.indexedIterators(iterators, index); b.err != nil {
+		return nil, nil, b.err
+	}
 	switch {
 	case node.Kind != syntax.Index:
 		index.Keys = append(index.Keys, b.indexKey(b.value(node)))
@@ -41,16 +32,20 @@ func BindIndex(table *schema.Table, from, expression string) (*IndexKeys, error)
 			index.Keys = append(index.Keys, b.indexKey(b.elementAt(b.value(node.Args[0]), b.value(key))))
 		}
 	}
-	return index, b.err
+	return b.indexed, index, b.err
 }
 
-func (b *binder) indexedIterators(iterators []syntax.Named, index *IndexKeys) {
+func (b *binder) indexedIterators(iterators []syntax.Named, index *formula.Formula) {
 	region, part := iterators[0], "value"
 	if view, isView := regionViews[region.Name]; isView && len(region.Args) == 1 {
 		region.Node, part = region.Args[0], view
 	}
 	if b.at = region.At; region.Kind != syntax.Region {
 		b.fail(schema.CodeBadDefinition, "an index's first iterator must be a region")
+		return
+	}
+	if b.indexed = b.table(region.Node); b.indexed == nil {
+		return
 	}
 	columns := make([]*expr.Column, len(b.indexed.Columns))
 	for position, column := range b.indexed.Columns {

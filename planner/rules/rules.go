@@ -18,6 +18,7 @@ type rule struct {
 // Each says at its definition when it is sound.
 func optional() []rule {
 	return []rule{
+		{"UseKeyIndexes", eachNode(useKeyIndexes)},
 		{"FoldConstants", eachNode(foldConstants)},
 		{"InlineRenames", inlineRenames},
 		{"FactorConditions", eachNode(factorConditions)},

@@ -141,11 +141,11 @@ func joinListToKey(r *rewriter, node logical.Node) logical.Node {
 	conditions := expr.Conjuncts(filter.Condition)
 	for i, condition := range conditions {
 		in, ok := expr.AsCall(condition, expr.OpInList)
-		if !ok || !expr.IsConstant(in.Args[1]) {
+		if !ok {
 			continue
 		}
 		column, ok := in.Args[0].(*expr.Column)
-		if !ok || !scan.Seeks(column) || !column.Typ.Kind.IsExact() && !column.Typ.Kind.IsBytes() {
+		if !ok || !scan.Seeks(column) || !logical.SeeksInList(in, column) {
 			continue
 		}
 		element := r.columns.New("element", elementType(column.Typ.Kind))

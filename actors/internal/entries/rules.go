@@ -3,7 +3,9 @@ package entries
 import (
 	"time"
 
+	"github.com/troupe-db/troupe/actors/internal/store"
 	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/formula"
 	"github.com/troupe-db/troupe/planner/sql"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -15,6 +17,8 @@ type rules struct {
 	defaults map[int]expr.Expr
 	checks   []*expr.Program
 	batch    *schema.Batch
+	// keyFormulas has those of the key indexes.
+	keyFormulas map[schema.IndexID]*formula.Formula
 }
 
 // defaultOf is the value of a column that a new row does not name.
@@ -39,11 +43,18 @@ func (r *rules) defaultOf(position int) (value schema.Value, err error) {
 	return column.Convert(value)
 }
 
-// check enforces NOT NULL and CHECK.
+// check enforces NOT NULL, key indexes and CHECK.
 func (r *rules) check(row schema.Row) error {
 	for position := range row {
 		if row[position].IsNull() && r.table.Columns[position].NotNull {
 			return schema.Errorf(schema.CodeNotNull, "column %s of table %s cannot be NULL", r.table.Columns[position].Name, r.table.Name)
+		}
+	}
+	for i := range r.table.Indexes {
+		if index := &r.table.Indexes[i]; index.Kind == schema.KeyIndex {
+			if err := r.checkKeyIndex(index, row); err != nil {
+				return err
+			}
 		}
 	}
 	if len(r.table.Checks) == 0 {
@@ -63,6 +74,27 @@ func (r *rules) check(row schema.Row) error {
 			check := r.table.Checks[i]
 			return schema.Errorf(schema.CodeCheck, "a row of table %s fails the check %s: %s", r.table.Name, check.Name, check.Condition)
 		}
+	}
+	return nil
+}
+
+func (r *rules) checkKeyIndex(index *schema.Index, row schema.Row) (err error) {
+	f := r.keyFormulas[index.ID]
+	if f == nil {
+		if f, err = formula.Of(r.table, index); err != nil {
+			return err
+		}
+		if r.keyFormulas == nil {
+			r.keyFormulas = map[schema.IndexID]*formula.Formula{}
+		}
+		r.keyFormulas[index.ID] = f
+	}
+	inputs := make(schema.Row, len(index.Columns))
+	for i, column := range index.Columns {
+		inputs[i] = row[r.table.Position(column.Column)]
+	}
+	if !f.GivesKey(inputs) {
+		return store.ErrNotKey(r.table, index, row)
 	}
 	return nil
 }

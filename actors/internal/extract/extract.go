@@ -2,6 +2,7 @@ package extract
 
 import (
 	"github.com/troupe-db/troupe/actors/internal/store"
+	"github.com/troupe-db/troupe/planner/formula"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -11,7 +12,14 @@ const Undecided = "\x00"
 
 // For implements store.Extractors.
 func For(table *schema.Table, index *schema.Index) store.Extractor {
-	return undecided
+	switch f, err := formula.Of(table, index); {
+	case err != nil:
+		return undecided
+	case index.Kind == schema.KeyIndex:
+		return exceptions(f)
+	default:
+		return computed(f, index.Kind == schema.HashIndex)
+	}
 }
 
 func undecided(_ schema.Row, keys *store.Keys) { keys.Add([]byte(Undecided)) }

@@ -67,7 +67,7 @@ func (c *Cursor) Close() {
 	clear(c.block.refs[:cap(c.block.refs)])
 	c.view, c.own, c.scan, c.keys, c.block.table, c.block.chunk = View{}, ownWrites{}, scanPosition{}, nil, nil, nil
 	c.index = indexPosition{key: c.index.key, spare: c.index.spare}
-	c.search.clauses, c.search.indexes = nil, nil
+	c.search = searchPosition{}
 }
 
 func (c *Cursor) open(view View, def *schema.Table, fill func(*Cursor) (bool, error)) error {
@@ -140,17 +140,23 @@ func (c *Cursor) correct(end int) {
 
 func (c *Cursor) fillFromKeys() (bool, error) {
 	t, start := c.block.table, c.next
-	c.keyRow = schema.Sized(c.keyRow, len(t.def.Columns))
 	for ; c.next < len(c.keys) && c.next-start < maxScatteredRows && !c.block.isFull(maxScatteredRows); c.next++ {
-		for i, position := range t.def.KeyPositions() {
-			c.keyRow[position] = c.keys[c.next][i]
-		}
-		if found, ok := c.view.find(t, c.keyRow); ok {
+		if found, ok := c.view.find(t, c.rowWithKey(c.keys[c.next])); ok {
 			found.origin = int32(c.next)
 			c.block.add(found)
 		}
 	}
 	return c.next > start, c.requireStoredAlike(t.def.Key...)
+}
+
+// rowWithKey spreads a key over a row that is valid until the next call.
+func (c *Cursor) rowWithKey(key schema.Row) schema.Row {
+	def := c.block.table.def
+	c.keyRow = schema.Sized(c.keyRow, len(def.Columns))
+	for i, position := range def.KeyPositions() {
+		c.keyRow[position] = key[i]
+	}
+	return c.keyRow
 }
 
 // requireStoredAlike fails if keys made for the planned types of these columns would miss their rows.

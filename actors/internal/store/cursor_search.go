@@ -1,30 +1,44 @@
 package store
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/troupe-db/troupe/schema"
 )
 
-// Probe is a range of the keys of an index.
+// itemsInRow is about how many index items can be walked in the time that it takes to read and test a row.
+const itemsInRow = 16
+
+// Probe is a range of the keys of an index or, if PrimaryKey is set, just that key, as [Cursor.Lookup] takes it.
 type Probe struct {
 	Index schema.IndexID
 	KeyRange
+	PrimaryKey schema.Row
 }
 
 type searchPosition struct {
-	// clauses are those still to be walked, and Cursor.next is the number of a probe of the first.
-	clauses [][]Probe
 	// indexes are those that the probes named when the cursor opened.
 	indexes []*index
-	// found has the slots that this clause has found among allowed, which has those that all earlier ones found.
-	found, allowed slotSet
-	narrowed       bool
-	budget         int
-	// Once the current probe is entered, key and slot are the first item not yet visited.
+	// walks has the clauses that are under way. They take turns, so that a broad one cannot hold up a narrow one.
+	walks []*clauseWalk
+	// streams is set if there is one clause, whose rows are read as they are found.
+	streams bool
+	// common has the slots that all finished clauses found, and worth is how many items a clause may walk to rule some out.
+	common slotSet
+	worth  int
+	budget int
+}
+
+type clauseWalk struct {
+	// probes are those still to be walked. Once the first is entered, key and slot are the first item not yet visited.
+	probes  []Probe
 	entered bool
 	key     []byte
 	slot    Slot
+	visited int
+	found   slotSet
 }
 
 // Search opens the cursor on candidates: it gives, once each and in no particular order, every row
@@ -34,16 +48,19 @@ func (c *Cursor) Search(view View, def *schema.Table, clauses [][]Probe) error {
 	if err := c.open(view, def, (*Cursor).fillFromSearch); err != nil {
 		return err
 	}
-	at := &c.search
-	*at = searchPosition{clauses: clauses, budget: firstBudget, found: at.found[:0], allowed: at.allowed[:0], key: at.key}
-	for _, clause := range clauses {
-		for _, probe := range clause {
+	c.search = searchPosition{streams: len(clauses) == 1, worth: math.MaxInt, budget: firstBudget}
+	for _, probes := range clauses {
+		c.search.walks = append(c.search.walks, &clauseWalk{probes: probes})
+		for _, probe := range probes {
+			if probe.PrimaryKey != nil {
+				continue
+			}
 			x, err := c.readableIndex(probe.Index)
 			if err != nil {
 				return err
 			}
-			if !slices.Contains(at.indexes, x) {
-				at.indexes = append(at.indexes, x)
+			if !slices.Contains(c.search.indexes, x) {
+				c.search.indexes = append(c.search.indexes, x)
 			}
 		}
 	}
@@ -57,76 +74,109 @@ func (c *Cursor) fillFromSearch() (bool, error) {
 	switch {
 	case c.fillFromImages():
 		return true, nil
-	case len(at.clauses) == 0:
-		return false, nil
+	case len(at.walks) == 0:
+		return c.fillFromCommon(), nil
 	case slices.ContainsFunc(at.indexes, func(x *index) bool { return c.block.table.index(x.def.ID) != x }):
 		return false, errChanged(c.block.planned)
 	}
-	for budget := at.budget; budget > 0 && len(at.clauses) > 0; budget-- {
-		if c.next == len(at.clauses[0]) {
-			at.nextClause()
-			c.next = 0
-		} else if c.walkProbe(at.clauses[0][c.next], &budget) {
-			c.next, at.entered = c.next+1, false
+	if err := c.requireStoredAlike(c.block.planned.Key...); err != nil {
+		return false, err
+	}
+	for _, walk := range at.walks {
+		if c.advance(walk); len(walk.probes) == 0 && !at.streams {
+			at.intersect(walk.found)
 		}
 	}
+	at.walks = slices.DeleteFunc(at.walks, func(walk *clauseWalk) bool { return len(walk.probes) == 0 || walk.visited >= at.worth })
 	at.budget = min(4*at.budget, maxScatteredRows)
 	return true, nil
 }
 
-func (at *searchPosition) nextClause() {
-	if at.clauses = at.clauses[1:]; len(at.found) == 0 {
-		at.clauses = nil
+func (at *searchPosition) intersect(found slotSet) {
+	if at.worth == math.MaxInt {
+		at.common = found
 	}
-	at.found, at.allowed, at.narrowed = at.allowed[:0], at.found, true
+	at.common, at.worth = at.common[:min(len(at.common), len(found))], 0
+	for i := range at.common {
+		at.common[i] &= found[i]
+		at.worth += itemsInRow * bits.OnesCount64(at.common[i])
+	}
 }
 
-// walkProbe notes the slots in a range while the budget lasts, and reports whether it reached the range's end.
-func (c *Cursor) walkProbe(probe Probe, budget *int) (finished bool) {
-	at, tree := &c.search, c.block.table.index(probe.Index).tree
-	if !at.entered {
-		at.entered, at.key, at.slot = true, append(at.key[:0], probe.Low...), 0
+// advance gives a clause one turn.
+func (c *Cursor) advance(walk *clauseWalk) {
+	t, end := c.block.table, walk.visited+c.search.budget
+	hasRoom := func() bool { return walk.visited < end && !c.block.isFull(maxScatteredRows) }
+	for ; len(walk.probes) > 0 && hasRoom(); walk.probes, walk.entered, walk.visited = walk.probes[1:], false, walk.visited+1 {
+		if key := walk.probes[0].PrimaryKey; key == nil {
+			if !c.walkProbe(walk, hasRoom) {
+				return
+			}
+		} else if slot, found := t.locate(c.rowWithKey(key), t.def.KeyPositions()); found {
+			c.note(walk, slot)
+		}
+	}
+}
+
+// walkProbe notes the slots in a clause's first range while there is room, and reports whether it reached the range's end.
+func (c *Cursor) walkProbe(walk *clauseWalk, hasRoom func() bool) (finished bool) {
+	probe := &walk.probes[0]
+	if !walk.entered {
+		walk.entered, walk.key, walk.slot = true, append(walk.key[:0], probe.Low...), 0
 	}
 	finished = true
-	tree.ascend(at.key, at.slot, func(it item) bool {
-		if at.key = tree.appendKey(at.key[:0], it); !probe.holds(at.key) {
+	tree := c.block.table.index(probe.Index).tree
+	tree.ascend(walk.key, walk.slot, func(it item) bool {
+		if walk.key, walk.slot = tree.appendKey(walk.key[:0], it), it.slot; !probe.holds(walk.key) {
 			return false
 		}
-		if *budget--; *budget < 0 || c.block.isFull(maxScatteredRows) {
-			at.slot, finished, *budget = it.slot, false, 0
-			return false
+		if finished = hasRoom(); finished {
+			walk.visited++
+			c.note(walk, it.slot)
 		}
-		c.note(it.slot)
-		return true
+		return finished
 	})
 	return finished
 }
 
-// note takes a slot that a probe has found. Only the last clause reads rows. A slot that
-// the view can see keeps its row's items, and is not reused, for as long as the view lasts.
-func (c *Cursor) note(slot Slot) {
-	at := &c.search
-	if at.found.has(slot) || at.narrowed && !at.allowed.has(slot) {
-		return
+// note takes a slot that a probe has found. One that the view can see keeps its
+// row's items, and is not reused, for as long as the view lasts.
+func (c *Cursor) note(walk *clauseWalk, slot Slot) {
+	if walk.found.add(slot) && c.search.streams {
+		c.addCandidate(slot)
 	}
-	if at.found.add(slot); len(at.clauses) > 1 {
-		return
+}
+
+// fillFromCommon counts in Cursor.next the words of the set that it has emptied.
+func (c *Cursor) fillFromCommon() (more bool) {
+	for common, read := c.search.common, 0; c.next < len(common); c.next++ {
+		for word := &common[c.next]; *word != 0; *word &= *word - 1 {
+			if read++; read > maxScatteredRows || c.block.isFull(maxScatteredRows) {
+				return true
+			}
+			c.addCandidate(Slot(64*c.next + bits.TrailingZeros64(*word)))
+		}
 	}
-	if found, visible := c.view.resolve(c.block.table, slot); visible && !c.own.shadows(slot) {
-		c.block.add(found)
+	return len(c.block.refs) > 0
+}
+
+func (c *Cursor) addCandidate(slot Slot) {
+	if t := c.block.table; slot < t.End() && !c.own.shadows(slot) {
+		if found, visible := c.view.resolve(t, slot); visible {
+			c.block.add(found)
+		}
 	}
 }
 
 // slotSet is a bitmap that grows.
 type slotSet []uint64
 
-func (s *slotSet) has(slot Slot) bool {
-	return int(slot/64) < len(*s) && (*s)[slot/64]>>(slot%64)&1 != 0
-}
-
-func (s *slotSet) add(slot Slot) {
+func (s *slotSet) add(slot Slot) (isNew bool) {
 	if missing := int(slot/64) + 1 - len(*s); missing > 0 {
 		*s = append(*s, make([]uint64, missing)...)
 	}
-	(*s)[slot/64] |= 1 << (slot % 64)
+	word, bit := &(*s)[slot/64], uint64(1)<<(slot%64)
+	isNew = *word&bit == 0
+	*word |= bit
+	return isNew
 }

@@ -20,7 +20,7 @@ type index struct {
 	// Until the index is built, only the slots below reached have their items.
 	built   bool
 	reached Slot
-	// failure is the first duplicate that the build of a unique index met.
+	// failure is the first row that the build of a unique or key index could not admit.
 	failure error
 
 	oldKey, newKey []byte
@@ -162,6 +162,9 @@ func (x *index) build(count int) {
 		}
 		for _, key := range x.after.readSlot(x, slot).extract(x).list {
 			x.enter(key, slot)
+			if x.def.Kind == schema.KeyIndex && x.failure == nil {
+				x.failure = ErrNotKey(x.table.def, &x.def, x.table.Read(slot, nil))
+			}
 		}
 	}
 	x.built = x.reached >= x.table.End()
@@ -190,7 +193,7 @@ func (t *Table) Holders(id schema.IndexID, row schema.Row, visit func(Slot) bool
 	}
 }
 
-// IndexState reports whether an index is built, and the duplicate that its build met if it is unique.
+// IndexState reports whether an index is built, and the row that made its build fail, if any.
 func (t *Table) IndexState(id schema.IndexID) (built bool, failure error) {
 	if x := t.index(id); x != nil {
 		return x.built, x.failure
@@ -205,6 +208,11 @@ func ErrDuplicate(def *schema.Table, index *schema.Index, row schema.Row) error 
 		values[i] = row[def.Position(column.Column)]
 	}
 	return schema.Errorf(schema.CodeDuplicateKey, "duplicate key %s in unique index %s of table %s", values, index.Name, def.Name)
+}
+
+// ErrNotKey refuses a row for which the expression of a key index is not the key.
+func ErrNotKey(def *schema.Table, index *schema.Index, row schema.Row) error {
+	return schema.Errorf(schema.CodeCheck, "row %s of table %s breaks key index %s: %s is not its key", def.KeyOf(row), def.Name, index.Name, index.Expression)
 }
 
 func (t *Table) index(id schema.IndexID) *index {

@@ -79,6 +79,8 @@ type wish struct {
 	// order saves a sort if it comes cheaply, and limit is then the rows wanted; 0 for all.
 	order []logical.SortKey
 	limit float64
+	// above is what a scan may use to pick its index.
+	above nesting
 }
 
 // exactly builds a tree with just some columns, in order.
@@ -110,7 +112,7 @@ func (b *builder) build(node logical.Node, w wish) *step {
 	case *logical.Expand:
 		return b.expand(n)
 	case *logical.Unnest:
-		return b.unnest(n, w.columns)
+		return b.unnest(n, w)
 	case *logical.SetOperation:
 		return b.union(n)
 	case *logical.Recursion:
@@ -152,6 +154,9 @@ func (b *builder) filter(n *logical.Filter, w wish) *step {
 	if scan, ok := n.Input.(*logical.Scan); ok && logical.Repeatable(n) {
 		return b.scan(scan, expr.Conjuncts(n.Condition), n, w)
 	}
+	if w.above.conditions = slices.Concat(w.above.conditions, expr.Conjuncts(n.Condition)); !logical.Repeatable(n) {
+		w.above = nesting{}
+	}
 	input := b.input(n, w)
 	columns := w.columns.Select(input.columns)
 	filter := &messages.Operator_Filter{Condition: input.columns.encode(n.Condition), Emit: input.columns.positions(columns)}
@@ -184,8 +189,9 @@ func (b *builder) expand(n *logical.Expand) *step {
 		func() string { return "Expand to " + list(n.Rows, tuple) })
 }
 
-func (b *builder) unnest(n *logical.Unnest, needed logical.ColumnSet) *step {
-	input := b.input(n, wish{columns: needed})
+func (b *builder) unnest(n *logical.Unnest, w wish) *step {
+	w.above.iterators = append(slices.Clip(w.above.iterators), n)
+	input := b.input(n, wish{columns: w.columns, above: w.above})
 	unnest := &messages.Operator_Unnest{Lists: input.columns.encodeAll(n.Lists)}
 	return input.then(&messages.Operator{Kind: &messages.Operator_Unnest_{Unnest: unnest}},
 		slices.Concat(input.columns, n.Columns), b.estimator.Rows(n), func() string { return "Unnest " + names(n.Lists) })

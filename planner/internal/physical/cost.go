@@ -6,6 +6,8 @@ const (
 	keySeekCost   = 250 // finding a primary key
 	indexSeekCost = 900 // descending an index
 	fetchCost     = 60  // one row found by a seek, which is likely a cache miss
+	itemCost      = 15  // one item of an index, walked to learn which rows a search must fetch
+	formulaCost   = 150 // one row's value of an expression that is worth an index
 	buildCost     = 25  // one row put in a hash table
 	probeCost     = 4   // one row looked up in it, most of which a join filter drops early
 	sortCost      = 5   // one row offered to a top-N

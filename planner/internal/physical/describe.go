@@ -21,6 +21,7 @@ func describeScan(t *tableScan, p path) string {
 	if p.index != nil {
 		text += " by index " + p.index.Name + when(p.reverse, " in reverse")
 	}
+	text += clause(" by ", describeSearch(p.clauses))
 	if len(p.ranges) > 1 {
 		text += " (" + count(len(p.ranges), "seek") + ")"
 	}

@@ -153,7 +153,7 @@ func (j *joining) lookUp(p placement, l lookup) *step {
 	}
 	return newStep(step{
 		operator: &messages.Operator{Kind: &messages.Operator_LookupJoin_{LookupJoin: join}},
-		inputs:   []*step{input}, columns: columns, rows: j.rows, spread: p.result, index: l.path.index,
+		inputs:   []*step{input}, columns: columns, rows: j.rows, spread: p.result, indexes: l.path.indexes(),
 		describe: func() string {
 			return "Lookup " + describeJoin(join.Kind, append(slices.Clip(enforced), rest...)) + " in " + describeScan(table, l.path)
 		},

@@ -136,12 +136,20 @@ func restrictions(column *expr.Column, comparisons []logical.Comparison) (points
 				points = c
 			}
 		case expr.OpGreater, expr.OpGreaterEqual:
-			low = c
+			low = tighter(low, c)
 		case expr.OpLess, expr.OpLessEqual:
-			high = c
+			high = tighter(high, c)
 		}
 	}
 	return points, low, high
+}
+
+// tighter picks one of two bounds, of which the first may be nil. Either would be right.
+func tighter(first, second *logical.Comparison) *logical.Comparison {
+	if first != nil && expr.IsClassBound(second.Values[0]) {
+		return first
+	}
+	return second
 }
 
 // fix extends each prefix by each of a column's values.

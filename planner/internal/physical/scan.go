@@ -24,6 +24,10 @@ type path struct {
 	access messages.Operator_Scan_Access
 	index  *schema.Index
 	ranges []keyRange
+	// clauses are those of a search.
+	clauses []searchClause
+	// share is the part of the table that is fetched.
+	share float64
 	// sorted is set if the rows come in the order wished for, perhaps by reading in reverse.
 	sorted, reverse bool
 	cost            float64
@@ -37,7 +41,7 @@ func (b *builder) scan(n *logical.Scan, conditions []expr.Expr, filtered logical
 	columns := w.columns.Select(n.Columns)
 	return newStep(step{
 		operator: &messages.Operator{Kind: &messages.Operator_Scan_{Scan: table.encode(table.path, columns)}},
-		columns:  columns, rows: rows, spread: place, sorted: table.path.sorted, table: table, index: table.path.index,
+		columns:  columns, rows: rows, spread: place, sorted: table.path.sorted, table: table, indexes: table.path.indexes(),
 		describe: func() string { return "Scan " + describeScan(table, table.path) },
 	})
 }
@@ -95,13 +99,27 @@ func (b *builder) choosePath(t *tableScan, place spread, passing float64, w wish
 	if t.System {
 		return best
 	}
+	candidates, evaluating := b.seekingPaths(t, runs, passing, w), 0.0
+	if search, found := b.searchPath(t, runs, w.above); found {
+		if slices.ContainsFunc(search.clauses, searchClause.isComputed) {
+			evaluating = t.rows * formulaCost
+		}
+		if t.Hint != nil && t.Hint.Prefer {
+			search.cost = 0
+		}
+		candidates = append(candidates, search)
+	}
+	if t.Hint != nil && t.Hint.Soft && !slices.ContainsFunc(candidates, func(p path) bool { return p.indexes() != nil }) {
+		t.Hint = nil
+		return b.choosePath(t, place, passing, w)
+	}
 	// A small table may grow while its plan is cached, so a close call goes to the index.
-	bar := best.cost + sorting + smallRows*fetchCost + runs*indexSeekCost
+	bar := best.cost + sorting + evaluating + smallRows*fetchCost + runs*indexSeekCost
 	if t.Hint != nil && t.Hint.Prefer {
 		bar = math.Inf(1)
 	}
-	for _, candidate := range b.seekingPaths(t, runs, passing, w) {
-		total := candidate.cost
+	for _, candidate := range candidates {
+		total := candidate.cost + evaluating*candidate.share
 		if !candidate.sorted {
 			total += sorting
 		}
@@ -132,7 +150,7 @@ func (b *builder) seekingPaths(t *tableScan, runs, passing float64, w wish) []pa
 			fetched *= min(1, w.limit*runs/passing)
 		}
 		if bounded || stopsEarly {
-			p.cost = float64(len(set.ranges))*runs*indexSeekCost + fetched*fetchCost
+			p.cost, p.share = float64(len(set.ranges))*runs*indexSeekCost+fetched*fetchCost, fetched/max(t.rows, 1)
 			paths = append(paths, p)
 		}
 	}
@@ -179,6 +197,9 @@ func (t *tableScan) encode(p path, emit []*expr.Column) *messages.Operator_Scan 
 	}
 	for _, r := range p.ranges {
 		scan.Ranges = append(scan.Ranges, r.encode())
+	}
+	for _, c := range p.clauses {
+		scan.Clauses = append(scan.Clauses, c.encode())
 	}
 	if p.index != nil {
 		scan.Index = uint32(p.index.ID)

@@ -24,8 +24,8 @@ type step struct {
 	sorted bool
 	// table is set for a scan, which a join may turn into lookups.
 	table *tableScan
-	// index is the one that a scan or a lookup reads, if any.
-	index *schema.Index
+	// indexes are those that a scan or a lookup reads.
+	indexes []*schema.Index
 	// items is set for a Project.
 	items []logical.Item
 	// source is set for a Receive.

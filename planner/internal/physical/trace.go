@@ -5,6 +5,7 @@ import (
 )
 
 // IndexUses gives, for each index that the plan reads, how many rows it found there in one execution.
+// Indexes that are searched together each count the rows that the search found.
 func (p *Plan) IndexUses(profiles []*messages.OperatorProfile) map[string]uint64 {
 	found, uses := map[uint32]uint64{}, map[string]uint64{}
 	for _, run := range profiles {
@@ -12,8 +13,8 @@ func (p *Plan) IndexUses(profiles []*messages.OperatorProfile) map[string]uint64
 	}
 	var visit func(s *step)
 	visit = func(s *step) {
-		if s.index != nil {
-			uses[s.index.Name] += found[s.operator.Id]
+		for _, index := range s.indexes {
+			uses[index.Name] += found[s.operator.Id]
 		}
 		for _, input := range s.inputs {
 			visit(input)

@@ -7,6 +7,7 @@ import (
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/actors/internal/store"
 	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -15,6 +16,23 @@ type span struct {
 	prefix                      []flow.Constant
 	low, high                   flow.Constant
 	lowInclusive, highInclusive bool
+}
+
+// seeker turns the ranges of a plan into the keys, or ranges of keys, of one run.
+type seeker struct {
+	*keyShape
+	spans  []span
+	values schema.Row
+	keys   []schema.Row
+	bounds keyRanges
+}
+
+func newSeeker(shape *keyShape, ranges []*messages.Operator_Range) (s seeker, err error) {
+	s = seeker{keyShape: shape, spans: make([]span, len(ranges))}
+	for i := 0; i < len(ranges) && err == nil; i++ {
+		s.spans[i], err = compileSpan(ranges[i])
+	}
+	return s, err
 }
 
 func compileSpan(plan *messages.Operator_Range) (span, error) {
@@ -26,11 +44,11 @@ func compileSpan(plan *messages.Operator_Range) (span, error) {
 }
 
 // computePrefix adds a span's prefix to values and returns it, or nil if it matches nothing.
-func (s *Scan) computePrefix(r *span) (prefix schema.Row, computed bool) {
+func (s *seeker) computePrefix(env *expr.Env, r *span) (prefix schema.Row, computed bool) {
 	start := len(s.values)
 	s.values = slices.Grow(s.values, len(r.prefix)+1) // Even an empty prefix is not nil.
 	for _, constant := range r.prefix {
-		value, err := constant.Value(s.Env)
+		value, err := constant.Value(env)
 		if err != nil {
 			return nil, false
 		}
@@ -42,10 +60,10 @@ func (s *Scan) computePrefix(r *span) (prefix schema.Row, computed bool) {
 	return prefix, true
 }
 
-func (s *Scan) computeKeys() bool {
+func (s *seeker) computeKeys(env *expr.Env) bool {
 	s.keys, s.values = s.keys[:0], s.values[:0]
-	for i := range s.ranges {
-		key, computed := s.computePrefix(&s.ranges[i])
+	for i := range s.spans {
+		key, computed := s.computePrefix(env, &s.spans[i])
 		if !computed {
 			return false
 		}
@@ -60,22 +78,30 @@ func (s *Scan) computeKeys() bool {
 	return true
 }
 
-func (s *Scan) computeRanges() bool {
+func (s *seeker) computeRanges(env *expr.Env) bool {
 	s.bounds.reset()
-	for i := range s.ranges {
-		r := &s.ranges[i]
+	for i := range s.spans {
+		r := &s.spans[i]
 		s.values = s.values[:0]
-		prefix, computed := s.computePrefix(r)
-		low, lowErr := r.low.Value(s.Env)
-		high, highErr := r.high.Value(s.Env)
+		prefix, computed := s.computePrefix(env, r)
+		low, lowErr := r.low.Value(env)
+		high, highErr := r.high.Value(env)
 		if !computed || lowErr != nil || highErr != nil {
 			return false
 		}
 		if prefix != nil && low.IsNull() != r.low.IsSet() && high.IsNull() != r.high.IsSet() {
-			s.bounds.add(s.index, prefix, s.limitOn(len(prefix), low, r.lowInclusive), s.limitOn(len(prefix), high, r.highInclusive))
+			if !s.addRange(prefix, s.limitOn(len(prefix), low, r.lowInclusive), s.limitOn(len(prefix), high, r.highInclusive)) {
+				return false
+			}
 		}
 	}
 	return true
+}
+
+// addRange reports whether the index has all the rows in the range.
+func (s *seeker) addRange(prefix schema.Row, low, high limit) bool {
+	s.bounds.add(s.keyShape, prefix, low, high)
+	return !s.misses(prefix, low)
 }
 
 // limit is one end of a range of values; NULL is none.
@@ -85,7 +111,7 @@ type limit struct {
 }
 
 // limitOn gives a bound the kind of an index's column. If that rounds it, no value lies in between, so including it loses no row.
-func (s *Scan) limitOn(column int, value schema.Value, inclusive bool) limit {
+func (s *seeker) limitOn(column int, value schema.Value, inclusive bool) limit {
 	if value.IsNull() {
 		return limit{}
 	}
@@ -105,26 +131,26 @@ type keyRanges struct {
 func (k *keyRanges) reset() { k.ranges, k.data = k.ranges[:0], k.data[:0] }
 
 // add appends the keys that start with prefix and go on with a value between low and high.
-func (k *keyRanges) add(index *schema.Index, prefix schema.Row, low, high limit) {
+func (k *keyRanges) add(shape *keyShape, prefix schema.Row, low, high limit) {
 	first, last := low, high
 	hasFirst, hasLast := !low.value.IsNull() || !high.value.IsNull(), !high.value.IsNull() // A low that is none skips the NULLs.
-	if hasFirst && index.Columns[len(prefix)].Descending {
+	if hasFirst && shape.descends(len(prefix)) {
 		first, last, hasFirst, hasLast = last, first, hasLast, hasFirst
 	}
 	k.ranges = append(k.ranges, store.KeyRange{
-		Low:  k.key(index, prefix, first.value, hasFirst, hasFirst && !first.inclusive),
-		High: k.key(index, prefix, last.value, hasLast, !hasLast || last.inclusive),
+		Low:  k.key(shape, prefix, first.value, hasFirst, hasFirst && !first.inclusive),
+		High: k.key(shape, prefix, last.value, hasLast, !hasLast || last.inclusive),
 	})
 }
 
 // key is the place before all the index keys that start with the prefix and perhaps next, or else the place after them.
-func (k *keyRanges) key(index *schema.Index, prefix schema.Row, next schema.Value, hasNext, after bool) []byte {
+func (k *keyRanges) key(shape *keyShape, prefix schema.Row, next schema.Value, hasNext, after bool) []byte {
 	start := len(k.data)
 	for i, value := range prefix {
-		k.data = schema.AppendOrderedKey(k.data, value, index.Columns[i].Descending)
+		k.data = shape.appendPart(k.data, i, value)
 	}
 	if hasNext {
-		k.data = schema.AppendOrderedKey(k.data, next, index.Columns[len(prefix)].Descending)
+		k.data = shape.appendPart(k.data, len(prefix), next)
 	}
 	if after {
 		k.data = append(k.data, schema.KeyEnd)

@@ -13,9 +13,8 @@ type Reader struct {
 	*flow.Step
 	plan  *messages.Operator_Scan
 	table *schema.Table
-	index *schema.Index // nil unless the access is by index
-	// keyTypes are those of the index's columns, or else of the primary key's.
-	keyTypes []schema.Type
+	// keyShape is that of the index, or else of the primary key.
+	*keyShape
 
 	filters []*filter
 	sieves  []*sieve
@@ -36,7 +35,11 @@ func NewReader(step *flow.Step, plan *messages.Operator_Scan, catalog *schema.Ca
 	r := &Reader{Step: step, plan: plan, table: catalog.Table(schema.TableID(plan.GetTable()))}
 	types, found := r.resolve()
 	if !found {
-		return nil, schema.Errorf(schema.CodeSchemaChanged, "a table was altered or dropped before the statement ran")
+		return nil, errAltered()
+	}
+	var err error
+	if r.keyShape, err = shapeOf(r.table, schema.IndexID(plan.GetIndex())); err != nil {
+		return nil, err
 	}
 	r.columns, r.decoded = schema.NewBatch(types), make([]bool, len(types))
 	for _, condition := range plan.GetFilters() {
@@ -61,18 +64,6 @@ func (r *Reader) resolve() (types []schema.Type, found bool) {
 		}
 		types = append(types, column.Type)
 	}
-	if r.plan.GetAccess() != messages.Operator_Scan_ACCESS_INDEX {
-		for _, id := range r.table.Key {
-			r.keyTypes = append(r.keyTypes, r.table.Column(id).Type)
-		}
-		return types, true
-	}
-	if r.index = r.table.Index(schema.IndexID(r.plan.GetIndex())); r.index == nil {
-		return nil, false
-	}
-	for _, column := range r.index.Columns {
-		r.keyTypes = append(r.keyTypes, r.table.Column(column.Column).Type)
-	}
 	return types, true
 }
 
@@ -85,18 +76,6 @@ func (r *Reader) columnID(position uint32) schema.ColumnID {
 	return schema.ColumnID(r.plan.GetColumns()[position])
 }
 
-// Fit converts a key or an index prefix to the types of its columns, and reports whether a row could have it.
-func (r *Reader) Fit(key schema.Row) bool {
-	for i, value := range key {
-		converted, err := schema.Convert(value, r.keyTypes[i])
-		if err != nil || converted.Kind().IsFloat() && !schema.Equal(converted, value) {
-			return false
-		}
-		key[i] = converted
-	}
-	return true
-}
-
 // Find opens the reader on the rows with the given keys or index prefixes, which have been through Fit.
 func (r *Reader) Find(keys []schema.Row) error {
 	if r.index == nil {
@@ -104,7 +83,7 @@ func (r *Reader) Find(keys []schema.Row) error {
 	}
 	r.bounds.reset()
 	for _, prefix := range keys {
-		r.bounds.add(r.index, prefix, limit{}, limit{})
+		r.bounds.add(r.keyShape, prefix, limit{}, limit{})
 	}
 	r.observe(nil, keys)
 	return r.cursor.ScanIndex(r.Host.View(r.table), r.table, r.index.ID, r.bounds.ranges, false)

@@ -6,12 +6,11 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// Scan is the operator that reads a table: all of it, some keys, or some ranges of an index.
+// Scan is the operator that reads a table: all of it, some keys, or some ranges of one index or several.
 type Scan struct {
 	*Reader
-	ranges []span
-	keys   []schema.Row
-	values schema.Row
+	seeker  seeker
+	clauses [][]*probe
 }
 
 // New returns the operator for a Scan of a plan.
@@ -24,13 +23,12 @@ func New(step *flow.Step, catalog *schema.Catalog) (flow.Operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scan{Reader: reader, ranges: make([]span, len(plan.GetRanges()))}
-	for i, r := range plan.GetRanges() {
-		if s.ranges[i], err = compileSpan(r); err != nil {
-			return nil, err
-		}
+	s := &Scan{Reader: reader}
+	if s.seeker, err = newSeeker(reader.keyShape, plan.GetRanges()); err != nil {
+		return nil, err
 	}
-	return s, nil
+	s.clauses, err = compileClauses(reader.table, plan.GetClauses())
+	return s, err
 }
 
 // Produce implements flow.Operator.
@@ -49,16 +47,22 @@ func (s *Scan) Produce(out flow.Consumer) error {
 func (s *Scan) open() error {
 	switch s.plan.GetAccess() {
 	case messages.Operator_Scan_ACCESS_KEY:
-		if s.computeKeys() {
-			return s.openKeys(s.keys)
+		if s.seeker.computeKeys(s.Env) {
+			return s.openKeys(s.seeker.keys)
 		}
 	case messages.Operator_Scan_ACCESS_INDEX:
-		if !s.computeRanges() {
-			s.bounds.reset()
-			s.bounds.add(s.index, nil, limit{}, limit{})
+		bounds := &s.seeker.bounds
+		if !s.seeker.computeRanges(s.Env) {
+			bounds.reset()
+			bounds.add(s.keyShape, nil, limit{}, limit{})
 		}
 		s.observe(nil, nil)
-		return s.cursor.ScanIndex(s.Host.View(s.table), s.table, s.index.ID, s.bounds.merged(s.plan.GetReverse()), s.plan.GetReverse())
+		return s.cursor.ScanIndex(s.Host.View(s.table), s.table, s.index.ID, bounds.merged(s.plan.GetReverse()), s.plan.GetReverse())
+	case messages.Operator_Scan_ACCESS_SEARCH:
+		if clauses := s.computeClauses(); clauses != nil {
+			s.observe(nil, nil)
+			return s.cursor.Search(s.Host.View(s.table), s.table, clauses)
+		}
 	}
 	s.observe(nil, nil)
 	return s.cursor.Scan(s.Host.View(s.table), s.table)

@@ -66,6 +66,21 @@ func rowCondition(source *lex.Source, cursor *lex.Cursor, table *schema.Table, c
 	if err != nil {
 		return nil, err
 	}
+	b := newBinder(source, tree)
+	b.parameters = parameters
+	return b.condition(node, rowScope(table, clause))
+}
+
+// IndexedAt is like CheckAt for the expression of an index, which may be of any type.
+func IndexedAt(source *lex.Source, cursor *lex.Cursor, table *schema.Table) (expr.Expr, error) {
+	tree, node, err := dialect.ParseExpression(source, cursor)
+	if err != nil {
+		return nil, err
+	}
+	return newBinder(source, tree).expression(node, rowScope(table, "an index"))
+}
+
+func rowScope(table *schema.Table, clause string) *scope {
 	s := &scope{rules: rules{clause: clause}}
 	for position, column := range table.Columns {
 		if !column.Hidden {
@@ -73,7 +88,5 @@ func rowCondition(source *lex.Source, cursor *lex.Cursor, table *schema.Table, c
 			s.fields = append(s.fields, field{schema: table.Schema, table: table.Name, name: column.Name, value: value})
 		}
 	}
-	b := newBinder(source, tree)
-	b.parameters = parameters
-	return b.condition(node, s)
+	return s
 }

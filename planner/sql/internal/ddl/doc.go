@@ -3,5 +3,5 @@
 // straight from the tokens; the expressions and queries in them go through the
 // TiDB parser like any other.
 //
-// It may import bind, dialect, lex, names, planner/expr and schema.
+// It may import bind, dialect, lex, names, planner/expr, planner/formula, planner/oql and schema.
 package ddl

@@ -11,6 +11,9 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
+// indexSorts are the words that may stand before INDEX.
+var indexSorts = []string{"UNIQUE", "HASH", "KEY"}
+
 type indexPart struct {
 	column     lex.Token
 	descending bool
@@ -19,58 +22,103 @@ type indexPart struct {
 func (r *reader) indexParts() (parts []indexPart) {
 	r.parenthesized(func() {
 		if r.Sees("(") || r.Ahead(1).Key == "(" {
-			r.Fail(r.Peek().Unsupported("an index on an expression or on the start of a column"))
+			r.Fail(r.Peek().Unsupported("an expression anywhere but alone in CREATE INDEX, or an index on the start of a column,"))
 		}
 		parts = append(parts, indexPart{column: r.Name(), descending: r.AcceptOneOf("ASC", "DESC") == "DESC"})
 	})
 	return parts
 }
 
-func (r *reader) createIndex(unique bool) {
+// seesIndex reports whether "[UNIQUE | HASH | KEY] INDEX" starts a distance ahead.
+func (r *reader) seesIndex(distance int) bool {
+	if slices.Contains(indexSorts, r.Ahead(distance).Key) {
+		distance++
+	}
+	return r.Ahead(distance).Key == "INDEX"
+}
+
+func (r *reader) seesNextIndex() bool { return r.Sees(",") && r.seesIndex(1) }
+
+// createIndex reads one of the indexes of a CREATE. Those of one statement are built together.
+func (r *reader) createIndex() {
+	sort := r.AcceptOneOf(indexSorts...)
+	r.Expect("INDEX")
 	ifAbsent := r.Accept("IF", "NOT", "EXISTS")
 	var name lex.Token
 	if !r.Sees("ON") {
 		name = names.Read(r.Cursor).Name
 	}
-	r.Expect("ON")
-	table := r.tableToEdit(names.Read(r.Cursor))
-	parts := r.indexParts()
+	if r.Expect("ON"); r.Sees("/") {
+		r.regionIndex(name, sort, ifAbsent)
+		return
+	}
+	table, err := r.namespace.Writable(names.Read(r.Cursor))
+	if r.Fail(err); r.Err() != nil {
+		return
+	}
+	switch t := r.indexAdder(table, name, ifAbsent); {
+	case t == nil:
+		r.Expect("(")
+		r.skipToClose()
+	case sort == "HASH" || sort == "KEY" || r.seesExpression():
+		t.expressionIndex(name, sort)
+	default:
+		t.addIndex(name, r.indexParts(), sort == "UNIQUE")
+	}
 	for r.AcceptOneOf("INLINE_SIZE", "PARALLEL") != "" { // They tune Ignite's index, and change no answer.
 		r.Count()
 	}
-	if r.Err() != nil {
-		return
-	}
+}
+
+// indexAdder makes a table part of the edit, unless it need not get the index: then it returns nil.
+func (r *reader) indexAdder(table *schema.Table, name lex.Token, ifAbsent bool) *tableReader {
 	t := &tableReader{reader: r, table: table, existing: true}
-	if ifAbsent && t.indexExists(name.Text) {
-		r.edit.Tables = nil
-		return
+	edited := slices.IndexFunc(r.edit.Tables, func(other *schema.Table) bool { return other.ID == table.ID })
+	if edited >= 0 {
+		t.table = r.edit.Tables[edited]
 	}
-	t.addIndex(name, parts, unique)
+	if ifAbsent && t.indexExists(name.Text) {
+		return nil
+	}
+	if edited < 0 {
+		t.table = r.change(table)
+	}
+	return t
 }
 
 func (t *tableReader) addIndex(name lex.Token, parts []indexPart, unique bool) {
+	index := schema.Index{Unique: unique}
+	for _, part := range parts {
+		index.Columns = append(index.Columns, schema.IndexColumn{Column: t.column(t.table, part.column).ID, Descending: part.descending})
+	}
+	t.nameAndAdd(name, parts[0].column, index)
+}
+
+// nameAndAdd names an index after its columns if the statement gives it no name.
+func (t *tableReader) nameAndAdd(name, at lex.Token, index schema.Index) {
 	if t.indexExists(name.Text) {
 		t.refuse(name, schema.CodeAlreadyExists, "index %s already exists in schema %s", name.Text, t.table.Schema)
 	}
 	if len(t.table.Indexes) == schema.MaxIndexes {
-		t.refuse(parts[0].column, schema.CodeLimit, "the limit on a table's indexes is %d", schema.MaxIndexes)
+		t.refuse(at, schema.CodeLimit, "the limit on a table's indexes is %d", schema.MaxIndexes)
 	}
-	index := schema.Index{Unique: unique, Building: t.existing}
+	if t.Err() != nil {
+		return
+	}
 	words := []string{t.table.Name}
-	for _, part := range parts {
-		column := t.column(t.table, part.column)
-		index.Columns = append(index.Columns, schema.IndexColumn{Column: column.ID, Descending: part.descending})
-		words = append(words, column.Name)
+	for _, part := range index.Columns {
+		words = append(words, t.table.Column(part.Column).Name)
 	}
-	index.Name = cmp.Or(name.Text, unusedName(strings.Join(words, "_")+"_IDX", t.indexExists))
+	index.Name, index.Building = cmp.Or(name.Text, unusedName(strings.Join(words, "_")+"_IDX", t.indexExists)), t.existing
 	t.table.AddIndex(index)
 }
 
 // indexExists looks through the table's whole schema, in which an index's name is unique.
 func (t *tableReader) indexExists(name string) bool {
 	elsewhere := func(other *schema.Table) bool { return other.ID != t.table.ID }
-	return t.table.IndexNamed(name) != nil || slices.ContainsFunc(t.tablesWithIndex(t.table.Schema, name), elsewhere)
+	gains := func(other *schema.Table) bool { return other.Schema == t.table.Schema && other.IndexNamed(name) != nil }
+	return t.table.IndexNamed(name) != nil || slices.ContainsFunc(t.edit.Tables, gains) ||
+		slices.ContainsFunc(t.tablesWithIndex(t.table.Schema, name), elsewhere)
 }
 
 // tablesWithIndex lists the tables that have an index of some name, in one schema or, given "", in all.

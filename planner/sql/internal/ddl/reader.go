@@ -13,7 +13,7 @@ var unsupported = map[string]string{
 	"CHARACTER": "a character set (all text is UTF-8)", "CHARSET": "a character set (all text is UTF-8)", "COLLATE": "COLLATE",
 	"DATABASE": "a database (a schema exists while it has tables)", "SCHEMA": "defining a schema (one exists while it has tables)",
 	"DEFERRABLE": "a deferred constraint", "DOMAIN": "a domain", "ENGINE": "ENGINE", "FULLTEXT": "a full-text index",
-	"FUNCTION": "a stored function", "GLOBAL": "a temporary table", "HASH": "a hash index", "INCLUDE": "INCLUDE",
+	"FUNCTION": "a stored function", "GLOBAL": "a temporary table", "INCLUDE": "INCLUDE",
 	"LOCAL": "a temporary table", "MATERIALIZED": "a materialized view", "PARTITION": `PARTITION BY (use WITH "affinity_key=...")`,
 	"PROCEDURE": "a stored procedure", "ROLE": "a role", "SEQUENCE": "a sequence (use AUTO_INCREMENT)", "SPATIAL": "a spatial index",
 	"TEMP": "a temporary table", "TEMPORARY": "a temporary table", "TRIGGER": "a trigger",
@@ -55,10 +55,8 @@ func (r *reader) create() {
 	switch {
 	case r.Accept("TABLE"):
 		r.createTable()
-	case r.Accept("INDEX"):
-		r.createIndex(false)
-	case r.Accept("UNIQUE", "INDEX"):
-		r.createIndex(true)
+	case r.seesIndex(0):
+		r.List(r.createIndex)
 	case r.Accept("VIEW"):
 		r.createView(false)
 	case r.Accept("OR", "REPLACE"):
