@@ -89,13 +89,16 @@ func newStore() *database {
 			WITH "affinity_key=customer";
 		CREATE INDEX invoice_customer ON invoice (customer, day);
 		CREATE INDEX invoice_day ON invoice (day DESC);
+		CREATE TABLE profile (id INT PRIMARY KEY, doc JSON, copy INT, mail VARCHAR);
+		CREATE KEY INDEX profile_copy ON profile (copy);
+		CREATE INDEX profile_mail ON profile (LOWER(mail));
 		CREATE TABLE payment (id INT PRIMARY KEY, customer INT, amount DECIMAL(10,2));
 		CREATE TABLE country (code VARCHAR PRIMARY KEY, continent VARCHAR) WITH "template=replicated";
 		CREATE TABLE promotion (id INT PRIMARY KEY, country VARCHAR, rebate INT)`,
 		map[string]float64{
 			"customer": 1e6, "customer.country": 24, "customer.email": 1e6, "customer.name": 5e4, "customer.referrer": 1e5,
 			"invoice": 7e6, "invoice.id": 7e6, "invoice.customer": 1e6, "invoice.day": 1826, "invoice.country": 24, "invoice.total": 2500,
-			"payment": 7e6, "payment.customer": 1e6,
+			"profile": 1e6, "payment": 7e6, "payment.customer": 1e6,
 			"country": 24, "country.continent": 5,
 			"promotion": 100, "promotion.country": 24,
 		},

@@ -142,7 +142,8 @@ var _ = It("never lets an index change an answer, through updates and deletes of
 	}
 	write(grid, 150)
 	Expect(grid.Exec(ctx, twinIndexes)).Error().NotTo(HaveOccurred())
-	session := grid.Session()
+	session, err := grid.Session(ctx)
+	Expect(err).NotTo(HaveOccurred())
 	defer session.Close()
 	for range 6 {
 		read(grid)

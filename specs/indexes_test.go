@@ -66,7 +66,7 @@ var _ = Describe("Indexes on expressions", Ordered, ContinueOnFailure, func() {
 		cluster = harness.Start(harness.Options{Nodes: 3, Durable: true, Config: node.Config{Partitions: 4, FailureTimeout: harness.QuickFailure}})
 		grid = cluster.Client()
 		var err error
-		residents, err = client.Open[string, resident](ctx, grid, "residents")
+		residents, err = client.OpenCache[string, resident](ctx, grid, "residents")
 		Expect(err).NotTo(HaveOccurred())
 		all := map[string]resident{}
 		for i := range 200 {
@@ -96,7 +96,7 @@ var _ = Describe("Indexes on expressions", Ordered, ContinueOnFailure, func() {
 		Entry("no other key", "FROM /residents x WHERE x.name['last'] = 'l'", "", 200),
 		Entry("any key", "FROM /residents x WHERE x.tags[$1] >= 150", "by index tags", 5, "t3"),
 		Entry("the entry's key", "FROM /residents x WHERE x.login = $1", "by key", 1, "r5"),
-		Entry("AND", "FROM /residents WHERE address.city = 'city3' AND address.street = 'street3'", "by index street and index city", 2),
+		Entry("AND", "FROM /residents WHERE address.city = 'city3' AND address.street = 'street3'", "by index city and index street", 2),
 		Entry("OR", "FROM /residents x, x.pets y WHERE y.name = 'pet0' OR x.login = 'r9' OR x.address.city = 'city3'",
 			"by index pet or key or index city", 35),
 		Entry("no OR with an arm that has none", "FROM /residents WHERE address.city = 'city3' OR name['last'] = ''", "", 10),
@@ -157,7 +157,7 @@ var _ = Describe("Indexes on expressions", Ordered, ContinueOnFailure, func() {
 		Entry("no expression", "INDEX i ON /residents r", schema.CodeSyntax),
 		Entry("an open parenthesis", "INDEX i ON /residents r (r.age", schema.CodeSyntax),
 		Entry("a name twice", "INDEX i ON /residents (age), INDEX i ON /residents (login)", schema.CodeAlreadyExists),
-		Entry("a parameter", "INDEX i ON /residents r (r.tags[$1])", schema.CodeBadDefinition),
+		Entry("a parameter", "INDEX i ON /residents r (r.tags[$1])", schema.CodeParameterCount),
 		Entry("the time", "INDEX i ON maps (note || NOW())", schema.CodeBadDefinition),
 		Entry("a constant", "INDEX i ON maps (1 + 1)", schema.CodeBadDefinition),
 		Entry("uniqueness", "UNIQUE INDEX i ON maps (LOWER(note))", schema.CodeUnsupported),

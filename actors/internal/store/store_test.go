@@ -49,7 +49,7 @@ type world struct {
 func newWorld(seed uint64, keys int64) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), seed)), rows: model{}, keys: keys}
 	w.variety = []int{3, 40, 100_000}[seed%3]
-	w.store = store.New(func() bool { return w.pinned }, nil)
+	w.store = store.New(func() bool { return w.pinned }, extractors)
 	w.def = &schema.Table{ID: 1, Schema: "PUBLIC", Name: "t", Key: []schema.ColumnID{1}}
 	for i, kind := range []schema.Kind{schema.BigInt, schema.Int, schema.Varchar, schema.Decimal, schema.Double, schema.Timestamp} {
 		w.def.AddColumn(schema.Column{Name: fmt.Sprint("c", i), Type: schema.TypeOf(kind)})
@@ -57,6 +57,7 @@ func newWorld(seed uint64, keys int64) *world {
 	w.define(func(def *schema.Table) {
 		def.AddIndex(schema.Index{Name: "short", Columns: []schema.IndexColumn{{Column: 2}}})
 		def.AddIndex(schema.Index{Name: "long", Columns: []schema.IndexColumn{{Column: 3, Descending: true}, {Column: 4}}})
+		def.AddIndex(schema.Index{Name: "letters", Kind: schema.RangeIndex, Columns: []schema.IndexColumn{{Column: 3}}})
 	})
 	w.write(2 * int(keys))
 	return w
@@ -204,6 +205,33 @@ func (w *world) checkIndex(view store.View, seen model, index *schema.Index) {
 	Expect(slices.IsSortedFunc(rows, func(a, b schema.Row) int { return bytes.Compare(keyOf(a), keyOf(b)) })).To(BeTrue())
 }
 
+func extractors(*schema.Table, *schema.Index) store.Extractor { return lettersOf }
+
+// lettersOf gives a row a key for each byte of a text.
+func lettersOf(values schema.Row, keys *store.Keys) {
+	for _, letter := range []byte(values[0].Text()) {
+		keys.Add([]byte{letter})
+	}
+}
+
+// checkSearch asks for the rows that have a digit below some other, and perhaps a 1 or one key as well. It writes meanwhile.
+func (w *world) checkSearch(view store.View, seen model) {
+	digits, key, narrowed := "0123456789"[:1+w.IntN(9)], w.row()[:1], w.IntN(2) == 0
+	letters := func(low, high byte) store.Probe {
+		return store.Probe{Index: w.def.IndexNamed("letters").ID, KeyRange: store.KeyRange{Low: []byte{low}, High: []byte{high + 1}}}
+	}
+	clauses := [][]store.Probe{{letters('0', digits[len(digits)-1]), letters('0', '0')}}
+	if narrowed {
+		clauses = append(clauses, []store.Probe{letters('1', '1'), {PrimaryKey: key}})
+	}
+	isWanted := func(row schema.Row) bool {
+		return strings.ContainsAny(row[2].Text(), digits) && (!narrowed || strings.Contains(row[2].Text(), "1") || row[0].Int() == key[0].Int())
+	}
+	var cursor store.Cursor
+	Expect(cursor.Search(view, w.def, clauses)).To(Succeed())
+	expectRows(slices.DeleteFunc(w.drain(&cursor, w.def, nil), func(row schema.Row) bool { return !isWanted(row) }), filtered(seen, isWanted))
+}
+
 func (w *world) checkLookup(view store.View, seen model) {
 	var keys []schema.Row
 	for key := range w.keys {
@@ -225,7 +253,9 @@ var _ = Describe("A store", func() {
 				w.write(int(keys) / 4)
 				w.checkScan(older, olderSeen)
 				w.checkIndex(older, olderSeen, &w.def.Indexes[w.IntN(2)])
+				w.checkSearch(older, olderSeen)
 				w.store.Trim(newer.At)
+				w.checkSearch(newer, newerSeen)
 				w.checkScan(newer, newerSeen)
 				w.checkIndex(newer, newerSeen, &w.def.Indexes[1])
 				w.checkLookup(newer, newerSeen)
@@ -258,7 +288,8 @@ var _ = Describe("A store", func() {
 		}
 		w.checkLookup(view, seen)
 		w.checkIndex(view, seen, &w.def.Indexes[0])
-		w.checkIndex(view, seen, &w.def.Indexes[2])
+		w.checkIndex(view, seen, w.def.IndexNamed("new"))
+		w.checkSearch(view, seen)
 		w.store.Trim(schema.Latest)
 		Expect(w.store.Check()).To(Succeed())
 	})
@@ -267,7 +298,7 @@ var _ = Describe("A store", func() {
 		w := newWorld(5, 7000)
 		export, want := w.store.Export(), maps.Clone(w.rows)
 		defer export.Close()
-		imported := store.New(func() bool { return false }, nil)
+		imported := store.New(func() bool { return false }, extractors)
 		for part := export.Next(); part != nil; part = export.Next() {
 			Expect(imported.Import(part)).To(Succeed())
 			w.write(200)
