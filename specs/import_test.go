@@ -105,6 +105,11 @@ var _ = Describe("troupe import and export", Ordered, ContinueOnFailure, Label("
 		Entry("another encoding", "id,who\n1,Lu\xeds\n", `line 2: it is not UTF-8`),
 	)
 
+	It("makes no table of a file with a row of totals or of units", func() {
+		Expect(run("import", "fresh", saved("f.csv", "who,n,day\na,1,\nb,2,\nTotal,3,\n")).Stderr).To(ContainSubstring("line 4 looks like a row of totals"))
+		Expect(run("import", "fresh", saved("f.csv", "who,n\n,kg\na,1\nb,2\nc,3\n")).Stderr).To(ContainSubstring(`line 2, column n: "kg" is its only`))
+	})
+
 	It("drops a table that it made for a failed import, and skips bad rows on request", func(ctx SpecContext) {
 		Expect(run("import", "fresh", saved("f.csv", "id\n1\n1\n"), "--key", "id").ExitCode).To(Equal(1))
 		Expect(grid.OpenTable(ctx, "fresh")).Error().To(MatchError(client.ErrUnknownTable))

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/troupe-db/troupe/remote/client"
 	"github.com/troupe-db/troupe/schema"
@@ -111,9 +112,7 @@ func (im *importer) readHeader() error {
 		im.names, im.layout = im.Columns, layout{separator: im.layout.separator, columns: len(im.Columns)}
 		return nil
 	}
-	if err == nil && im.table == nil && !slices.ContainsFunc(im.names, func(name string) bool {
-		return strings.ToUpper(name) != strings.ToLower(name) || !strings.ContainsAny(name, "0123456789")
-	}) {
+	if err == nil && im.table == nil && !strings.ContainsFunc(strings.Join(im.names, ""), unicode.IsLetter) {
 		return fmt.Errorf("line %d does not look like a header; name the columns with --columns, or the separator with --delimiter", header.line)
 	}
 	if header.line > 1 {
@@ -152,17 +151,24 @@ func (im *importer) survey(ctx context.Context) error {
 			return err
 		}
 	}
+	var first, last record
 	err := im.each(ctx, "reading", func(rows []record) error {
 		if err := im.addFields(); err != nil {
 			return err
 		}
 		for _, row := range rows {
+			if last = row; first.line == 0 {
+				first = row
+			}
 			for i := 0; row.fault == nil && i < min(len(row.cells), len(im.fields)); i++ {
 				im.fields[i].survey(row.cells[i], row.line)
 			}
 		}
 		return nil
 	})
+	if err == nil && len(im.fields) == 0 && first.fault != nil {
+		err = fmt.Errorf("line %d: %w", first.line, first.fault)
+	}
 	if err != nil {
 		return err
 	}
@@ -172,6 +178,7 @@ func (im *importer) survey(ctx context.Context) error {
 	// 1.234 has a decimal point, except among the semicolons that go with decimal commas.
 	usualPoint := func(doubt string) bool { return im.layout.separator != ';' && !strings.Contains(doubt, ",") }
 	return errors.Join(
+		im.checkEdges(first, last),
 		decimalChoice.settle(those(func(f *field) bool { return f.isNumeric(im.isJSON()) }), im.Decimal, usualPoint),
 		dateChoice.settle(those((*field).isTemporal), im.DateOrder, func(string) bool { return false }))
 }

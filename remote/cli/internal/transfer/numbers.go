@@ -18,7 +18,8 @@ var (
 		decimalPoint: regexp.MustCompile(`^[-+−]?(?:\d+|[1-9]\d{0,2}(?:[, \x{a0}\x{202f}'’]\d{3})+|)(?:\.\d*)?(?:[eE][-+]?\d+)?$`),
 		decimalComma: regexp.MustCompile(`^[-+−]?(?:\d+|[1-9]\d{0,2}(?:[. \x{a0}\x{202f}'’]\d{3})+|)(?:,\d*)?(?:[eE][-+]?\d+)?$`),
 	}
-	plainForms = [...]*strings.Replacer{
+	accountantsMinus = regexp.MustCompile(`^(?:\(([\d.,]+)\)|([\d.,]+)-)$`)
+	plainForms       = [...]*strings.Replacer{
 		decimalPoint: strings.NewReplacer(",", "", " ", "", "\u00a0", "", "\u202f", "", "'", "", "’", "", "−", "-"),
 		decimalComma: strings.NewReplacer(".", "", ",", ".", " ", "", "\u00a0", "", "\u202f", "", "'", "", "’", "", "−", "-"),
 	}
@@ -29,6 +30,7 @@ func readNumber(text string, mark int) (schema.Value, bool) {
 	if value, ok := readShortNumber(text, ".,"[mark]); ok {
 		return value, true
 	}
+	text = accountantsMinus.ReplaceAllString(text, "-$1$2")
 	if !strings.ContainsAny(text, "0123456789") || !numberSyntax[mark].MatchString(text) {
 		return schema.Value{}, false
 	}

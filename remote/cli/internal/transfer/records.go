@@ -219,8 +219,11 @@ func (r *jsonReader) read() (records []record, err error) {
 
 func (r *jsonReader) members(text string) (cells []cell, err error) {
 	object, err := schema.ParseJSON(text)
-	if err != nil || !object.IsObject() {
-		return nil, errors.Join(errors.New("each line must be one JSON object"), err)
+	if err != nil {
+		return nil, fmt.Errorf("each line must be one JSON object: %w", err)
+	}
+	if !object.IsObject() {
+		return nil, errors.New("each line must be one JSON object")
 	}
 	for name, value := range object.Members() {
 		place, known := r.places[name]

@@ -14,6 +14,8 @@ type ballot struct {
 	// only counts the values that fit just one, and neither those that fit none.
 	only    [2]int
 	neither int
+	// misfitLine is the line of the last value that fits none.
+	misfitLine int
 	// doubt is the first value that fits both, with different meanings.
 	doubt     string
 	doubtLine int
@@ -29,7 +31,7 @@ func (b *ballot) count(text string, line int, read func(string, int) (schema.Val
 	}
 	switch {
 	case !firstFits && !secondFits:
-		b.neither++
+		b.neither, b.misfitLine = b.neither+1, line
 	case !secondFits:
 		b.only[0]++
 	case !firstFits:
@@ -77,7 +79,7 @@ func (f *field) mayBe(is func(schema.Kind) bool, b *ballot) bool {
 	if f.target != nil {
 		return is(f.target.Type.Kind)
 	}
-	return b.neither == 0
+	return b.neither <= 1 // one misfit may be a stray row
 }
 
 func isMoment(kind schema.Kind) bool { return schema.Date <= kind && kind <= schema.TimestampTZ }
