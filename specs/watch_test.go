@@ -203,11 +203,11 @@ var _ = Describe("A continuous query", Ordered, ContinueOnFailure, func() {
 		defer interrupt()
 		go func() { ended <- command.ExecuteContext(running) }()
 
-		Eventually(ctx, out).Should(gbytes.Say("caught_up"))
+		Eventually(ctx, out.Contents).Should(ContainSubstring("caught_up"))
 		mustExec(ctx, grid, `ALTER TABLE prices DROP COLUMN note`)
 		mustExec(ctx, grid, `ALTER TABLE prices ADD COLUMN stock INT`)
 		mustExec(ctx, grid, `UPDATE prices SET price = 9, stock = 3`)
-		Eventually(ctx, out).Should(gbytes.Say("update"))
+		Eventually(ctx, out.Contents).Should(ContainSubstring("update"))
 		interrupt()
 		Eventually(ctx, ended).Should(Receive(BeNil()))
 		Expect(string(out.Contents())).To(Equal(`{"event":"existing","key":{"id":1},"new":{"id":1,"price":12.50,"note":"old"}}
