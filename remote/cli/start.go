@@ -71,9 +71,10 @@ its partitions to the other nodes and stops; a second signal stops it at once.`,
 // serve runs a node until it is drained or the command is told to stop.
 func serve(command *cobra.Command, config node.Config) error {
 	if os.Getenv("GOMEMLIMIT") == "" {
-		// Left alone, the heap grows to twice the data between collections.
+		// Near the end of memory the collector must run sooner than its pace says.
 		debug.SetMemoryLimit(max(node.AvailableMemory()/20*19, config.Memory))
 	}
+	paceCollector()
 	ctx := command.Context()
 	n, err := node.Start(ctx, config)
 	if err != nil {

@@ -75,6 +75,17 @@ func (c *Conn) Send(message proto.Message) error {
 	return err
 }
 
+// SendAlone is Send for a caller that knows of no other. It writes a small message on the
+// caller's own goroutine, since waking another would cost more than there is to gain by batching.
+func (c *Conn) SendAlone(message proto.Message) error {
+	c.outbox.hold()
+	err := c.Send(message)
+	if failure := c.outbox.release(c.socket); failure != nil {
+		c.fail(lost(c.socket, failure))
+	}
+	return err
+}
+
 // Close ends the connection. Messages still queued may be lost.
 func (c *Conn) Close() { c.fail(errClosed) }
 
