@@ -108,6 +108,8 @@ const (
 	TableCommand_DESTROY TableCommand_Action = 3
 	// A SCAN of the entries that meet the criteria, in the order of an index.
 	TableCommand_INDEX TableCommand_Action = 10
+	// A SCAN of the entries that match a text query, best first, with the score after the table's columns.
+	TableCommand_TEXT TableCommand_Action = 11
 	// Runs a procedure as a transaction, for the partition that the request is within. Gives each result as a row of one document.
 	TableCommand_CALL TableCommand_Action = 20
 )
@@ -120,6 +122,7 @@ var (
 		2:  "CLEAR",
 		3:  "DESTROY",
 		10: "INDEX",
+		11: "TEXT",
 		20: "CALL",
 	}
 	TableCommand_Action_value = map[string]int32{
@@ -128,6 +131,7 @@ var (
 		"CLEAR":   2,
 		"DESTROY": 3,
 		"INDEX":   10,
+		"TEXT":    11,
 		"CALL":    20,
 	}
 )
@@ -715,6 +719,8 @@ type TableCommand struct {
 	// For INDEX: its name, unless the criteria are to find it.
 	Index    string       `protobuf:"bytes,15,opt,name=index,proto3" json:"index,omitempty"`
 	Criteria []*Criterion `protobuf:"bytes,16,rep,name=criteria,proto3" json:"criteria,omitempty"`
+	// For TEXT: the query, in Lucene's syntax.
+	Text []byte `protobuf:"bytes,17,opt,name=text,proto3" json:"text,omitempty"`
 	// For CALL: the function, and the packed keys to give it.
 	Procedure     *FunctionCall `protobuf:"bytes,30,opt,name=procedure,proto3" json:"procedure,omitempty"`
 	Keys          []byte        `protobuf:"bytes,31,opt,name=keys,proto3" json:"keys,omitempty"`
@@ -825,6 +831,13 @@ func (x *TableCommand) GetIndex() string {
 func (x *TableCommand) GetCriteria() []*Criterion {
 	if x != nil {
 		return x.Criteria
+	}
+	return nil
+}
+
+func (x *TableCommand) GetText() []byte {
+	if x != nil {
+		return x.Text
 	}
 	return nil
 }
@@ -1826,7 +1839,7 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\tpartition\x18\x01 \x01(\rH\x00R\tpartition\x12\x14\n" +
 	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x12\x16\n" +
 	"\x05local\x18\x03 \x01(\bH\x00R\x05localB\a\n" +
-	"\x05place\"\x9c\x04\n" +
+	"\x05place\"\xba\x04\n" +
 	"\fTableCommand\x123\n" +
 	"\x06action\x18\x01 \x01(\x0e2\x1b.troupe.TableCommand.ActionR\x06action\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\rR\x05table\x12#\n" +
@@ -1839,9 +1852,10 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\x05limit\x18\r \x01(\x04R\x05limit\x12\x18\n" +
 	"\aexplain\x18\x0e \x01(\bR\aexplain\x12\x14\n" +
 	"\x05index\x18\x0f \x01(\tR\x05index\x12-\n" +
-	"\bcriteria\x18\x10 \x03(\v2\x11.troupe.CriterionR\bcriteria\x122\n" +
+	"\bcriteria\x18\x10 \x03(\v2\x11.troupe.CriterionR\bcriteria\x12\x12\n" +
+	"\x04text\x18\x11 \x01(\fR\x04text\x122\n" +
 	"\tprocedure\x18\x1e \x01(\v2\x14.troupe.FunctionCallR\tprocedure\x12\x12\n" +
-	"\x04keys\x18\x1f \x01(\fR\x04keys\"I\n" +
+	"\x04keys\x18\x1f \x01(\fR\x04keys\"S\n" +
 	"\x06Action\x12\b\n" +
 	"\x04SCAN\x10\x00\x12\b\n" +
 	"\x04SIZE\x10\x01\x12\t\n" +
@@ -1849,6 +1863,7 @@ const file_troupe_client_proto_rawDesc = "" +
 	"\aDESTROY\x10\x03\x12\t\n" +
 	"\x05INDEX\x10\n" +
 	"\x12\b\n" +
+	"\x04TEXT\x10\v\x12\b\n" +
 	"\x04CALL\x10\x14\"@\n" +
 	"\fFunctionCall\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +

@@ -1185,6 +1185,7 @@ type Operator_Probe struct {
 	Index  uint32            `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
 	Ranges []*Operator_Range `protobuf:"bytes,2,rep,name=ranges,proto3" json:"ranges,omitempty"`
 	// If set, a list. There is then one range, whose prefix goes on with each item.
+	// For a text index it is the text query, and there is no range.
 	Among         *Expr `protobuf:"bytes,3,opt,name=among,proto3" json:"among,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

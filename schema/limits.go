@@ -99,3 +99,17 @@ const MaxPageRows = 1 << 16
 
 // MaxCursorIdle is how long a result may lie unread. It is then closed, with CodeUnknownCursor.
 const MaxCursorIdle = 5 * time.Minute
+
+// The bounds of text queries.
+const (
+	// MaxTextWordBytes is how much of a word counts, and bounds a pattern for words.
+	MaxTextWordBytes = 255
+	// MaxTextWords bounds the words of a query, with those of its phrases.
+	MaxTextWords = 1024
+	// MaxTextPatterns bounds a query's wildcards, regular expressions, ranges and fuzzy words. Each may stand for any number of words.
+	MaxTextPatterns = 32
+	// MaxTextDepth bounds a query's nested parentheses.
+	MaxTextDepth = 32
+	// MaxTextSlop bounds how far a phrase's words may be out of place.
+	MaxTextSlop = 1000
+)

@@ -53,6 +53,8 @@ type IndexKind string
 const (
 	// PlainIndex has one key for each row: the values of its columns.
 	PlainIndex IndexKind = ""
+	// TextIndex has the words of its columns.
+	TextIndex IndexKind = "fulltext"
 	// RangeIndex has the values of an expression, in order.
 	RangeIndex IndexKind = "range"
 	// HashIndex has the hashes of the values of an expression, and so serves only equality.

@@ -79,6 +79,11 @@ func (t *Table) checkIndexes() error {
 		if _, err := t.positionsOf(ids); err != nil {
 			return Within(err, "index %s", index.Name)
 		}
+		for _, id := range ids {
+			if column := t.Column(id); index.Kind == TextIndex && column.Type.Kind != Varchar {
+				return Errorf(CodeTypeMismatch, "index %s is for text, but %s is %s", index.Name, column.Name, column.Type)
+			}
+		}
 	}
 	return nil
 }

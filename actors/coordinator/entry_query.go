@@ -54,6 +54,8 @@ func (q *entryQuery) addKind(command *messages.TableCommand) error {
 		return nil
 	case messages.TableCommand_INDEX:
 		return q.addIndex(command)
+	case messages.TableCommand_TEXT:
+		return q.addText(string(command.Text))
 	default:
 		return schema.Errorf(schema.CodeProtocol, "there is no command %s", command.Action)
 	}

@@ -186,6 +186,8 @@ func (r relation) statisticsRows() (rows []schema.Row) {
 		}
 		if key.Name == primaryIndexName {
 			structure = "HASH"
+		} else if key.Kind == schema.TextIndex {
+			structure = "FULLTEXT"
 		}
 		for i, part := range key.Columns {
 			column, order, nullable := r.Column(part.Column), "A", "YES"

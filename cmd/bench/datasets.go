@@ -13,6 +13,7 @@ type dataset string
 const (
 	values   dataset = "values"
 	profiles dataset = "profiles"
+	notes    dataset = "notes"
 	accounts dataset = "accounts"
 	// store has each customer's invoices in the customer's partition, and scattered has them anywhere.
 	store     dataset = "store"

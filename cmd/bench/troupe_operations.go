@@ -18,7 +18,7 @@ import (
 func (t *troupeSystem) round(ctx context.Context, op operation, callers int, duration time.Duration) (measure.Sample, error) {
 	statement := troupeStatement{t, op.sql}
 	call, ok := map[string]measure.Call{
-		"load-values": t.loadValues, "load-profiles": t.loadProfiles, "load-accounts": t.loadAccounts,
+		"load-values": t.loadValues, "load-profiles": t.loadProfiles, "load-accounts": t.loadAccounts, "load-notes": t.loadNotes,
 		"load-store": t.loadStore, "load-scattered": t.loadScattered, "load-documents": t.loadDocuments,
 		"get": t.get, "put": t.put, "get-profile": t.getProfile, "put-profile": t.putProfile,
 		"transfer": t.transferAmong(t.data.Accounts()), "transfer-hot": t.transferAmong(data.HotAccounts), "audit": t.audit,

@@ -86,6 +86,13 @@ func stages() []stage {
 			{"nested/indexed/collection", troupe, of(documents, documentIndexes), nestedFilter(usersByDependent)},
 			{"nested/indexed/map", troupe, of(documents, documentIndexes), nestedFilter(usersByNickname)},
 		}},
+		{alone, []workload{
+			{"text/word", troupe, of(notes), topTen(byWord)},
+			{"text/and", troupe, of(notes), topTen(byBothWords)},
+			{"text/phrase", troupe, of(notes), topTen(byPhrase)},
+			{"text/prefix", troupe, of(notes), topTen(byPrefix)},
+			{"text/fuzzy", troupe, of(notes), topTen(byTypo)},
+		}},
 		{alone, []workload{{"tpch", troupe | duckdb, nil, tpchTimes}}},
 		{alone, []workload{{"start", grids, nil, startTime}}},
 	}

@@ -7,5 +7,5 @@
 // Each operator and function is one definition in a library_*.go file: how to type a call, and how to compute one
 // value. Those that scans spend their time in also have a kernel, which computes a whole vector.
 //
-// The package may import schema and messages. It knows nothing of SQL text, plans or actors.
+// The package may import schema, messages and planner/fulltext. It knows nothing of SQL text, plans or actors.
 package expr

@@ -41,7 +41,7 @@ var library definitions
 
 func init() {
 	library = merged(
-		registeredOperators,
+		registeredOperators, fulltextOperators,
 		logicOperators, arithmeticOperators, mathFunctions, textFunctions, encodingFunctions, patternFunctions, timeFunctions,
 		documentOperators, objectOperators, jsonFunctions, methodOperators())
 }

@@ -12,6 +12,9 @@ const Undecided = "\x00"
 
 // For implements store.Extractors.
 func For(table *schema.Table, index *schema.Index) store.Extractor {
+	if index.Kind == schema.TextIndex {
+		return words()
+	}
 	switch f, err := formula.Of(table, index); {
 	case err != nil:
 		return undecided

@@ -15,6 +15,8 @@ const itemsInRow = 16
 type Probe struct {
 	Index schema.IndexID
 	KeyRange
+	// Admits, if set, leaves out the keys in the range for which it is false. It is asked about once for each.
+	Admits     func(key []byte) bool
 	PrimaryKey schema.Row
 }
 
@@ -39,6 +41,9 @@ type clauseWalk struct {
 	slot    Slot
 	visited int
 	found   slotSet
+	// judged is the key that the probe was last asked about, and admitted its answer.
+	judged   []byte
+	admitted bool
 }
 
 // Search opens the cursor on candidates: it gives, once each and in no particular order, every row
@@ -123,6 +128,7 @@ func (c *Cursor) walkProbe(walk *clauseWalk, hasRoom func() bool) (finished bool
 	probe := &walk.probes[0]
 	if !walk.entered {
 		walk.entered, walk.key, walk.slot = true, append(walk.key[:0], probe.Low...), 0
+		walk.judged = walk.judged[:0]
 	}
 	finished = true
 	tree := c.block.table.index(probe.Index).tree
@@ -131,12 +137,20 @@ func (c *Cursor) walkProbe(walk *clauseWalk, hasRoom func() bool) (finished bool
 			return false
 		}
 		if finished = hasRoom(); finished {
-			walk.visited++
-			c.note(walk, it.slot)
+			if walk.visited++; probe.Admits == nil || walk.admits(probe) {
+				c.note(walk, it.slot)
+			}
 		}
 		return finished
 	})
 	return finished
+}
+
+func (w *clauseWalk) admits(probe *Probe) bool {
+	if !slices.Equal(w.key, w.judged) {
+		w.judged, w.admitted = append(w.judged[:0], w.key...), probe.Admits(w.key)
+	}
+	return w.admitted
 }
 
 // note takes a slot that a probe has found. One that the view can see keeps its

@@ -12,7 +12,7 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// probe is some ranges of a target, or else its keys that are among the items of a list.
+// probe is some ranges of a target, or else its keys that are among the items of a list, or that a text query needs.
 type probe struct {
 	target
 	rangeSet
@@ -30,6 +30,7 @@ type searchClause struct {
 // searcher finds the clauses that conditions give over some targets.
 type searcher struct {
 	estimator *estimate.Estimator
+	table     *tableScan
 	targets   []target
 }
 
@@ -41,7 +42,7 @@ func (b *builder) searchPath(t *tableScan, runs float64, above nesting) (p path,
 	targets, conditions := b.targetsOf(t, above)
 	var covered logical.ColumnSet
 	p.access, p.share = messages.Operator_Scan_ACCESS_SEARCH, 1
-	for _, c := range (searcher{b.estimator, targets}).clauses(conditions) {
+	for _, c := range (searcher{b.estimator, t, targets}).clauses(conditions) {
 		// Only a column's statistics tell that a clause is not worth its seeks. The store drops one that proves too broad.
 		cost := c.seekCost(t.rows, runs) + t.rows*c.share*itemCost
 		pays := cost < t.rows*p.share*(1-c.share)*fetchCost || c.isComputed() || t.Hint != nil && t.Hint.Prefer
@@ -67,6 +68,9 @@ func (s searcher) clauses(conditions []expr.Expr) (clauses []searchClause) {
 		}
 	}
 	for _, condition := range conditions {
+		if text, ok := s.table.textClause(condition); ok {
+			clauses = append(clauses, text)
+		}
 		if or, ok := expr.AsCall(condition, expr.OpOr); ok {
 			if union, ok := s.union(or.Args); ok {
 				clauses = append(clauses, union)

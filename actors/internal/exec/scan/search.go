@@ -46,7 +46,7 @@ func (s *Scan) computeClauses() (clauses [][]store.Probe) {
 			probes, answered = clause[i].appendTo(probes, s.Env)
 		}
 		if answered {
-			clauses = append(clauses, probes)
+			clauses = append(clauses, withText(probes, clause, s.Env)...)
 		}
 	}
 	return clauses
@@ -60,6 +60,8 @@ func (p *probe) appendTo(probes []store.Probe, env *expr.Env) (_ []store.Probe, 
 			probes = append(probes, store.Probe{PrimaryKey: key})
 		}
 		return probes, answered
+	case p.isText():
+		return probes, true
 	case p.among.IsSet():
 		answered = p.computeList(env)
 	default:

@@ -72,6 +72,10 @@ func (b *binder) apply(op expr.Op, s *scope, operands ...ast.ExprNode) (expr.Exp
 
 // condition binds an expression that must be a truth value.
 func (b *binder) condition(node ast.ExprNode, s *scope) (expr.Expr, error) {
+	if carrier, args := dialect.Carried(unparenthesized(node)); carrier == dialect.Match {
+		test, err := b.matchCondition(args, s)
+		return test, b.blame(node, err)
+	}
 	value, err := b.expression(node, s)
 	if err != nil {
 		return nil, err
@@ -208,6 +212,8 @@ func (b *binder) carried(node ast.ExprNode, s *scope) (expr.Expr, error) {
 			return nil, err
 		}
 		return failEarly(expr.Cast(value, b.tree.Type(args[1])))
+	case dialect.Match:
+		return b.matchScore(args, s)
 	case dialect.Interval:
 		return nil, schema.Errorf(schema.CodeUnsupported, "an interval is not supported here: it can only be added to or subtracted from a date or time")
 	case dialect.AnyElement:

@@ -20,11 +20,18 @@ func (t *tableReader) seesConstraint() bool {
 		return t.Ahead(1).Key == "KEY"
 	case "CHECK":
 		return t.Ahead(1).Key == "("
+	case "FULLTEXT":
+		return t.Ahead(1).Key == "KEY" || t.Ahead(1).Key == "INDEX" || t.seesIndexColumns()
 	case "KEY", "INDEX":
-		return t.Ahead(1).Key == "(" || t.Ahead(2).Key == "(" && t.Ahead(3).IsName()
+		return t.seesIndexColumns()
 	default:
 		return false
 	}
+}
+
+// seesIndexColumns reports whether the next word is followed by "[name] (column".
+func (t *tableReader) seesIndexColumns() bool {
+	return t.Ahead(1).Key == "(" || t.Ahead(2).Key == "(" && t.Ahead(3).IsName()
 }
 
 func (t *tableReader) constraintName() (name lex.Token) {
@@ -46,11 +53,16 @@ func (t *tableReader) tableConstraint() {
 	case t.Accept("CHECK"):
 		t.check(first, name)
 	default:
-		unique := t.ExpectOneOf("UNIQUE", "KEY", "INDEX") == "UNIQUE"
+		sort := t.ExpectOneOf("UNIQUE", "FULLTEXT", "KEY", "INDEX")
 		if t.AcceptOneOf("KEY", "INDEX"); !t.Sees("(") {
 			name = t.Name()
 		}
-		t.index(name, t.indexParts(), unique)
+		if sort == "FULLTEXT" {
+			columns := t.nameList()
+			t.pending = append(t.pending, func() { t.addTextIndex(name, columns) })
+		} else {
+			t.index(name, t.indexParts(), sort == "UNIQUE")
+		}
 	}
 }
 

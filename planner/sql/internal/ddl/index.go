@@ -12,7 +12,7 @@ import (
 )
 
 // indexSorts are the words that may stand before INDEX.
-var indexSorts = []string{"UNIQUE", "HASH", "KEY"}
+var indexSorts = []string{"UNIQUE", "HASH", "KEY", "FULLTEXT"}
 
 type indexPart struct {
 	column     lex.Token
@@ -29,7 +29,7 @@ func (r *reader) indexParts() (parts []indexPart) {
 	return parts
 }
 
-// seesIndex reports whether "[UNIQUE | HASH | KEY] INDEX" starts a distance ahead.
+// seesIndex reports whether "[UNIQUE | HASH | KEY | FULLTEXT] INDEX" starts a distance ahead.
 func (r *reader) seesIndex(distance int) bool {
 	if slices.Contains(indexSorts, r.Ahead(distance).Key) {
 		distance++
@@ -60,6 +60,8 @@ func (r *reader) createIndex() {
 	case t == nil:
 		r.Expect("(")
 		r.skipToClose()
+	case sort == "FULLTEXT":
+		t.addTextIndex(name, r.nameList())
 	case sort == "HASH" || sort == "KEY" || r.seesExpression():
 		t.expressionIndex(name, sort)
 	default:
@@ -92,6 +94,14 @@ func (t *tableReader) addIndex(name lex.Token, parts []indexPart, unique bool) {
 		index.Columns = append(index.Columns, schema.IndexColumn{Column: t.column(t.table, part.column).ID, Descending: part.descending})
 	}
 	t.nameAndAdd(name, parts[0].column, index)
+}
+
+func (t *tableReader) addTextIndex(name lex.Token, columns []lex.Token) {
+	index := schema.Index{Kind: schema.TextIndex}
+	for _, column := range columns {
+		index.Columns = append(index.Columns, schema.IndexColumn{Column: t.column(t.table, column).ID})
+	}
+	t.nameAndAdd(name, columns[0], index)
 }
 
 // nameAndAdd names an index after its columns if the statement gives it no name.

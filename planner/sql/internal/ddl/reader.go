@@ -12,7 +12,7 @@ var unsupported = map[string]string{
 	"AS": "a table or column defined by AS (create it, then INSERT ... SELECT)", "LIKE": "CREATE TABLE ... LIKE",
 	"CHARACTER": "a character set (all text is UTF-8)", "CHARSET": "a character set (all text is UTF-8)", "COLLATE": "COLLATE",
 	"DATABASE": "a database (a schema exists while it has tables)", "SCHEMA": "defining a schema (one exists while it has tables)",
-	"DEFERRABLE": "a deferred constraint", "DOMAIN": "a domain", "ENGINE": "ENGINE", "FULLTEXT": "a full-text index",
+	"DEFERRABLE": "a deferred constraint", "DOMAIN": "a domain", "ENGINE": "ENGINE",
 	"FUNCTION": "a stored function", "GLOBAL": "a temporary table", "INCLUDE": "INCLUDE",
 	"LOCAL": "a temporary table", "MATERIALIZED": "a materialized view", "PARTITION": `PARTITION BY (use WITH "affinity_key=...")`,
 	"PROCEDURE": "a stored procedure", "ROLE": "a role", "SEQUENCE": "a sequence (use AUTO_INCREMENT)", "SPATIAL": "a spatial index",

@@ -59,7 +59,9 @@ func (a *adapter) call() {
 	case "ROW":
 		a.Next()
 		a.parenthesized(a.expressions)
-	case "MATCH", "TRY_CAST", "ARRAY":
+	case "MATCH":
+		a.match()
+	case "TRY_CAST", "ARRAY":
 		a.Fail(a.Peek().Unsupported(key))
 	default:
 		a.plainCall()
@@ -74,6 +76,21 @@ func (a *adapter) cast(separator string) {
 			a.Expect(separator)
 			a.emit(",")
 			a.dataType()
+		})
+	})
+}
+
+// match copies MATCH (columns) AGAINST (query). MySQL's two modes are both Lucene's syntax here.
+func (a *adapter) match() {
+	a.Next()
+	a.carry(Match, func() {
+		a.unwrapped(a.expressions)
+		a.Expect("AGAINST")
+		a.emit(",")
+		a.unwrapped(func() {
+			if a.term(); !a.Accept("IN", "BOOLEAN", "MODE") {
+				a.Accept("IN", "NATURAL", "LANGUAGE", "MODE")
+			}
 		})
 	})
 }

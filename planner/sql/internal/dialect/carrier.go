@@ -12,6 +12,7 @@ const (
 	Pattern       Carrier = "pattern"       // (pattern[, escape]), on the right of LIKE.
 	Differs       Carrier = "differs"       // (value), on the right of <=>: IS DISTINCT FROM.
 	AnyElement    Carrier = "any element"   // (list), on the right of =.
+	Match         Carrier = "match"         // (column..., query)
 	NullsFirst    Carrier = "nulls first"   // (sort key)
 	NullsLast     Carrier = "nulls last"    // (sort key)
 	Top           Carrier = "top"           // (count), first in a select list.

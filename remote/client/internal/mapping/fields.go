@@ -25,9 +25,9 @@ type tag struct {
 	name     string
 	untagged bool
 	// declared is the type that the tag gives, if any.
-	declared                                     schema.Type
-	affinity, index, unique, descending, notNull bool
-	groups                                       []groupPlace
+	declared                                           schema.Type
+	affinity, index, unique, descending, notNull, text bool
+	groups                                             []groupPlace
 }
 
 // groupPlace puts a field in a composite index.
@@ -110,7 +110,7 @@ func parseTag(text string) (parsed tag, err error) {
 	parsed.name = strings.TrimSpace(name)
 	flags := map[string]*bool{
 		"affinity": &parsed.affinity, "index": &parsed.index, "unique": &parsed.unique,
-		"desc": &parsed.descending, "notnull": &parsed.notNull,
+		"desc": &parsed.descending, "notnull": &parsed.notNull, "text": &parsed.text,
 	}
 	for _, option := range tagOption.FindAllString(options, -1) {
 		word, argument, _ := strings.Cut(strings.TrimSpace(option), "=")
@@ -123,7 +123,7 @@ func parseTag(text string) (parsed tag, err error) {
 			err = parsed.addGroup(argument)
 		default:
 			err = schema.Errorf(schema.CodeBadDefinition,
-				"unknown tag option %q; there are affinity, index, unique, desc, group=NAME[:ORDER], type=TYPE and notnull", option)
+				"unknown tag option %q; there are affinity, index, unique, desc, text, group=NAME[:ORDER], type=TYPE and notnull", option)
 		}
 		if err != nil {
 			return tag{}, err

@@ -90,6 +90,9 @@ func (s *Shape) addIndexes() {
 		if (f.index || f.unique || f.descending && len(f.groups) == 0) && s.Table.IndexNamed(name) == nil {
 			s.Table.AddIndex(schema.Index{Name: name, Columns: []schema.IndexColumn{column}, Unique: f.unique})
 		}
+		if name := s.Table.Name + "_" + f.name + "_TEXT"; f.text && s.Table.IndexNamed(name) == nil {
+			s.Table.AddIndex(schema.Index{Name: name, Kind: schema.TextIndex, Columns: []schema.IndexColumn{{Column: f.id}}})
+		}
 		for _, group := range f.groups {
 			groups[group.name] = append(groups[group.name], member{column, group.order})
 		}
