@@ -147,8 +147,8 @@ var _ = Describe("Indexes on expressions", Ordered, ContinueOnFailure, func() {
 		Expect(grid.Exec(ctx, "ALTER TABLE gears DROP kind")).Error().To(MatchError(ContainSubstring("part of index lowered")))
 	})
 
-	DescribeTable("refuse", func(ctx context.Context, definition string, code schema.Code) {
-		_, err := grid.Exec(ctx, "CREATE "+definition)
+	DescribeTable("refuse", func(ctx context.Context, definition string, code schema.Code, args ...any) {
+		_, err := grid.Exec(ctx, "CREATE "+definition, args...)
 		Expect(schema.CodeOf(err)).To(Equal(code), "%v", err)
 	},
 		Entry("an unknown region", "INDEX i ON /nothing n (n.a)", schema.CodeUnknownTable),
@@ -157,7 +157,9 @@ var _ = Describe("Indexes on expressions", Ordered, ContinueOnFailure, func() {
 		Entry("no expression", "INDEX i ON /residents r", schema.CodeSyntax),
 		Entry("an open parenthesis", "INDEX i ON /residents r (r.age", schema.CodeSyntax),
 		Entry("a name twice", "INDEX i ON /residents (age), INDEX i ON /residents (login)", schema.CodeAlreadyExists),
-		Entry("a parameter", "INDEX i ON /residents r (r.tags[$1])", schema.CodeParameterCount),
+		Entry("a parameter", "INDEX i ON /residents r (r.tags[$1])", schema.CodeBadDefinition, "t1"),
+		Entry("a subquery", "INDEX i ON maps ((SELECT 1) + id)", schema.CodeUnsupported),
+		Entry("an aggregate", "INDEX i ON /maps (MAX(id))", schema.CodeGrouping),
 		Entry("the time", "INDEX i ON maps (note || NOW())", schema.CodeBadDefinition),
 		Entry("a constant", "INDEX i ON maps (1 + 1)", schema.CodeBadDefinition),
 		Entry("uniqueness", "UNIQUE INDEX i ON maps (LOWER(note))", schema.CodeUnsupported),

@@ -48,6 +48,9 @@ func (b *binder) values(nodes []*syntax.Node) []value {
 }
 
 func (b *binder) parameter(index int) value {
+	if b.indexed != nil {
+		return b.fail(schema.CodeBadDefinition, "an index cannot read a parameter")
+	}
 	argument := b.Arguments[index]
 	if argument.IsNull() || argument.IsUndefined() {
 		return literal(argument)

@@ -38,6 +38,7 @@ var fuzzSeeds = []string{
 		`UNIQUE ( b ) , FOREIGN KEY ( a ) REFERENCES Customer NOT ENFORCED ) WITH "affinity_key=a"`,
 	`ALTER TABLE Invoice ADD COLUMN IF NOT EXISTS x INT DEFAULT 1 , RENAME COLUMN total TO sum , ALTER id BIGINT , DROP ( x ) , DROP INDEX invoice_day`,
 	`CREATE OR REPLACE VIEW v ( a ) AS SELECT id FROM Kiwi`,
+	`CREATE HASH INDEX i ON Customer ( LOWER ( name ) ) , INDEX j ON / Customer c , c . name . split ( ',' ) p ( p [ * ] ) , KEY INDEX ON / Customer ( id )`,
 	`CREATE UNIQUE INDEX i ON Customer ( name DESC ) INLINE_SIZE 3`,
 	`DROP INDEX invoice_day ON Invoice`,
 	`DROP VIEW IF EXISTS Kiwi CASCADE`,
