@@ -23,6 +23,9 @@ lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	go vet ./...
 	mvn --batch-mode --quiet --file cmd/bench/ignite compile
+	mvn --batch-mode --quiet --file specs/testdata/jdbc compile
+	pyflakes3 specs/testdata/python
+	mypy --strict --ignore-missing-imports specs/testdata/python
 	$(GOLANGCI_LINT) run
 
 generate:

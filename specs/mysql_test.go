@@ -161,7 +161,9 @@ var _ = Describe("The MySQL protocol", Ordered, ContinueOnFailure, func() {
 
 	It("keeps MySQL's rules for when a transaction begins and ends", func(ctx context.Context) {
 		writer := connect(ctx, 1, "?autocommit=0")
-		seen := func() []string { return conn.lines(ctx, "SELECT id FROM Sample WHERE id BETWEEN 20 AND 29 ORDER BY id") }
+		seen := func() []string {
+			return conn.lines(ctx, "SELECT id FROM Sample WHERE id BETWEEN 20 AND 29 ORDER BY id")
+		}
 		writer.exec(ctx, "INSERT INTO Sample (id) VALUES (20)", "ROLLBACK", "INSERT INTO Sample (id) VALUES (21)")
 		Expect(writer.try(ctx, "BEGIN NOW")).To(failWithNumber(1064, "42601"))
 		Expect(writer.try(ctx, "COMMIT NOW")).To(failWithNumber(1064, "42601"))
@@ -292,6 +294,31 @@ var _ = Describe("The MySQL protocol", Ordered, ContinueOnFailure, func() {
 			Expect(socket.Close()).To(Succeed())
 		}
 		Expect(conn.PingContext(ctx)).To(Succeed())
+	})
+})
+
+var _ = Describe("The MySQL protocol of a secured node", func() {
+	It("wants TLS and the password, and keeps to the user's rights", func(ctx context.Context) {
+		cluster := harness.Start(harness.Options{Secured: true, Config: node.Config{Partitions: 2}})
+		loadTowns(ctx, cluster.Client())
+		mustExec(ctx, cluster.Client(), "CREATE USER ada WITH PASSWORD 'a-long-password'", "GRANT READ ON SCHEMA Town TO ada")
+		logIn := func(login, options string) (mysqlConn, error) {
+			return tryMySQL(ctx, login+"@tcp("+cluster.Node(0).Embedded().MySQLAddress()+")/Town"+options)
+		}
+		_, err := logIn("ada:a-long-password", "")
+		Expect(err).To(failWithNumber(3159, "HY000"))
+		for _, login := range []string{"ada", "ada:wrong", "nobody:a-long-password"} {
+			_, err := logIn(login, "?tls=skip-verify")
+			Expect(err).To(failWithNumber(1045, "28000"), login)
+		}
+
+		ada, err := logIn("ada:a-long-password", "?tls=skip-verify")
+		Expect(err).NotTo(HaveOccurred())
+		Expect(ada.lines(ctx, "SELECT COUNT(*) FROM Town")).To(Equal([]string{"10"}))
+		Expect(ada.lines(ctx, "SELECT table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'")).To(Equal([]string{"Town"}))
+		for _, text := range []string{"DELETE FROM Town", "SELECT * FROM Person.Person", "SHOW CREATE TABLE Person.Person"} {
+			Expect(ada.try(ctx, text)).To(failWithNumber(1142, "42501"), text)
+		}
 	})
 })
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/troupe-db/troupe/remote/client"
 	"github.com/troupe-db/troupe/remote/node"
+	"github.com/troupe-db/troupe/remote/security"
 	"github.com/troupe-db/troupe/specs/internal/harness"
 )
 
@@ -50,7 +51,8 @@ func loadTowns(ctx context.Context, grid *client.Grid) {
 
 var _ = Describe("MySQL's tools", Ordered, ContinueOnFailure, Label("norace"), func() {
 	const patience = SpecTimeout(3 * time.Minute)
-	var cluster *harness.Cluster
+	var cluster, secured *harness.Cluster
+	var securedAddress, authority string
 	address := func(index int) string { return cluster.Node(index).Embedded().MySQLAddress() }
 	hostAndPort := func(index int) (host, port string) {
 		host, port, _ = net.SplitHostPort(address(index))
@@ -61,6 +63,12 @@ var _ = Describe("MySQL's tools", Ordered, ContinueOnFailure, Label("norace"), f
 		cluster = harness.Start(harness.Options{Nodes: 3, Config: node.Config{Partitions: 6}})
 		cluster.AwaitHealthy()
 		loadTowns(ctx, cluster.Client())
+
+		secured = harness.Start(harness.Options{Nodes: 2, Secured: true, Config: node.Config{Partitions: 4}})
+		secured.AwaitHealthy()
+		loadTowns(ctx, secured.Client())
+		mustExec(ctx, secured.Client(), "CREATE USER ada WITH PASSWORD 'a-long-password'", "GRANT ADMIN ON ALL SCHEMAS TO ada")
+		securedAddress, authority = secured.Node(0).Embedded().MySQLAddress(), security.AuthorityPath(secured.Secrets)
 	})
 
 	It("serve the mariadb command line", func(ctx context.Context) {
@@ -70,6 +78,10 @@ var _ = Describe("MySQL's tools", Ordered, ContinueOnFailure, Label("norace"), f
 			"Tables_in_Town\nTown\n" +
 				"Field\tType\tNull\tKey\tDefault\tExtra\n_key\tbigint\tNO\tPRI\tNULL\t\nname\tvarchar(65535)\tYES\t\tNULL\t\n" +
 				"DATABASE()\tCOUNT(*)\ts\nPerson\t100\ta\\b\n"))
+
+		host, port, _ = net.SplitHostPort(securedAddress)
+		Expect(runTool(ctx, "mariadb", "--no-defaults", "-h", host, "-P", port, "-u", "ada", "-pa-long-password",
+			"--ssl-ca", authority, "--ssl-verify-server-cert", "-Ne", "SELECT USER()")).To(Equal("ada\n"))
 	}, patience)
 
 	It("serve PyMySQL, with SQLAlchemy's reflection", func(ctx context.Context) {
@@ -77,7 +89,12 @@ var _ = Describe("MySQL's tools", Ordered, ContinueOnFailure, Label("norace"), f
 		if exec.CommandContext(ctx, python, "-c", "import pymysql, sqlalchemy").Run() != nil {
 			harness.Lacking("python3-pymysql and python3-sqlalchemy are not installed")
 		}
-		Expect(runTool(ctx, python, "testdata/python/tour.py", address(2))).To(BeEmpty())
+		for _, url := range []string{
+			"anyone@" + address(2) + "/PUBLIC?binary_prefix=true",
+			"ada:a-long-password@" + securedAddress + "/PUBLIC?binary_prefix=true&ssl_ca=" + authority,
+		} {
+			Expect(runTool(ctx, python, "testdata/python/tour.py", "mysql+pymysql://"+url)).To(BeEmpty())
+		}
 	}, patience)
 
 	It("serve sysbench from prepare to cleanup", func(ctx context.Context) {
@@ -106,6 +123,8 @@ var _ = Describe("MySQL's tools", Ordered, ContinueOnFailure, Label("norace"), f
 			"jdbc:mariadb://"+address(0)+"/PUBLIC?user=anyone",
 			"jdbc:mariadb://"+address(1)+"/PUBLIC?user=anyone&useServerPrepStmts=true",
 			"jdbc:mysql://"+address(2)+"/PUBLIC?user=anyone&rewriteBatchedStatements=true",
-			"jdbc:mysql://"+address(0)+"/PUBLIC?user=anyone&useServerPrepStmts=true&useInformationSchema=false")
+			"jdbc:mysql://"+address(0)+"/PUBLIC?user=anyone&useServerPrepStmts=true&useInformationSchema=false",
+			"jdbc:mariadb://"+securedAddress+"/PUBLIC?user=ada&password=a-long-password&sslMode=verify-full&serverSslCert="+authority,
+			"jdbc:mysql://"+securedAddress+"/PUBLIC?user=ada&password=a-long-password&sslMode=REQUIRED")
 	}, patience)
 })

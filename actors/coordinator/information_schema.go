@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,10 +14,6 @@ const (
 	primaryIndexName = "PRIMARY"
 	characterSet     = "utf8mb4"
 	collation        = "utf8mb4_bin"
-	unboundedLength  = 65535
-	widestPrecision  = 65
-	widestScale      = 30
-	fractionalDigits = 6
 )
 
 func informationViews() []systemView {
@@ -47,6 +42,7 @@ func informationViews() []systemView {
 			REFERENCED_TABLE_NAME VARCHAR, REFERENCED_COLUMN_NAME VARCHAR`},
 		{name: "VIEWS", rows: eachRelation(relation.viewRows), columns: `TABLE_CATALOG VARCHAR, TABLE_SCHEMA VARCHAR,
 			TABLE_NAME VARCHAR, VIEW_DEFINITION VARCHAR`},
+		{name: "KEYWORDS", rows: keywordRows, columns: "WORD VARCHAR, RESERVED BIGINT"},
 		// The catalog holds no foreign keys and no stored procedures, but tools ask for them.
 		{name: "REFERENTIAL_CONSTRAINTS", rows: none, columns: `CONSTRAINT_CATALOG VARCHAR, CONSTRAINT_SCHEMA VARCHAR,
 			CONSTRAINT_NAME VARCHAR, UNIQUE_CONSTRAINT_SCHEMA VARCHAR, UNIQUE_CONSTRAINT_NAME VARCHAR, UPDATE_RULE VARCHAR,
@@ -63,6 +59,13 @@ func informationViews() []systemView {
 func (s *Service) schemataRows() (rows []schema.Row) {
 	for _, name := range s.schemaRows() {
 		rows = append(rows, row(catalogName, name[0], characterSet, collation))
+	}
+	return rows
+}
+
+func keywordRows(*Service) (rows []schema.Row) {
+	for _, word := range sql.ReservedWords() {
+		rows = append(rows, row(word, 1))
 	}
 	return rows
 }
@@ -92,7 +95,7 @@ func eachRelation(rowsOf func(relation) []schema.Row) func(*Service) []schema.Ro
 func (s *Service) shapeOf(view *schema.View, catalog *schema.Catalog) *schema.Table {
 	shape := &schema.Table{Schema: view.Schema, Name: view.Name}
 	text := "SELECT * FROM " + quote(view.Schema) + "." + quote(view.Name)
-	if bound, err := sql.Bind(text, sql.Context{Catalog: catalog, System: s.systemTables}); err == nil {
+	if bound, err := sql.Bind(text, sql.Context{Catalog: catalog, System: s.systemTables, Functions: s.config.Functions}); err == nil {
 		for _, column := range bound.(*sql.Query).Columns {
 			shape.AddColumn(schema.Column{Name: column.Name, Type: column.Type})
 		}
@@ -171,9 +174,8 @@ func (r relation) keys() []schema.Index {
 		primary.Columns = append(primary.Columns, schema.IndexColumn{Column: id})
 	}
 	return slices.DeleteFunc(append([]schema.Index{primary}, r.Indexes...), func(key schema.Index) bool {
-		return len(key.Columns) == 0 || slices.ContainsFunc(key.Columns, func(part schema.IndexColumn) bool {
-			column := r.Column(part.Column)
-			return column == nil || column.Hidden
+		return !key.IsPlain() || len(key.Columns) == 0 || slices.ContainsFunc(key.Columns, func(part schema.IndexColumn) bool {
+			return r.Column(part.Column).Hidden
 		})
 	})
 }
@@ -236,52 +238,4 @@ func (r relation) keyUsageRows() (rows []schema.Row) {
 		}
 	}
 	return rows
-}
-
-// typeDescription is the nearest type that MySQL has. A measure that does not apply is nil.
-type typeDescription struct {
-	spelling, characterSet, collation          string
-	length, octets, precision, scale, fraction any
-}
-
-func describeType(t schema.Type) typeDescription {
-	size, name := int(t.Size), strings.ToLower(t.Kind.String())
-	if size == 0 {
-		size = unboundedLength
-	}
-	characters := func(name string, length int) typeDescription {
-		return typeDescription{
-			spelling: fmt.Sprintf("%s(%d)", name, length), length: length, octets: 4 * length, characterSet: characterSet, collation: collation,
-		}
-	}
-	switch t.Kind {
-	case schema.Boolean:
-		return typeDescription{spelling: "tinyint(1)", precision: 3, scale: 0}
-	case schema.TinyInt, schema.SmallInt, schema.Int, schema.BigInt:
-		return typeDescription{spelling: name, precision: int(t.AsDecimal().Size), scale: 0}
-	case schema.Decimal:
-		precision, scale := min(size, max(int(t.Size), widestPrecision)), int(t.Scale)
-		if scale == schema.AnyScale {
-			scale = widestScale
-		}
-		return typeDescription{spelling: fmt.Sprintf("decimal(%d,%d)", precision, scale), precision: precision, scale: scale}
-	case schema.Real:
-		return typeDescription{spelling: "float", precision: 12}
-	case schema.Double:
-		return typeDescription{spelling: name, precision: 22}
-	case schema.Binary:
-		return typeDescription{spelling: fmt.Sprintf("varbinary(%d)", size), length: size, octets: size}
-	case schema.Time:
-		return typeDescription{spelling: "time(6)", fraction: fractionalDigits}
-	case schema.Timestamp:
-		return typeDescription{spelling: "datetime(6)", fraction: fractionalDigits}
-	case schema.TimestampTZ:
-		return typeDescription{spelling: "timestamp(6)", fraction: fractionalDigits}
-	case schema.UUID:
-		return characters("char", 36)
-	case schema.Date, schema.JSON:
-		return typeDescription{spelling: name}
-	default:
-		return characters("varchar", size)
-	}
 }

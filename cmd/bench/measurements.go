@@ -60,12 +60,14 @@ func loadRate(ctx context.Context, s *session, name string) error {
 	return s.record(name, "rows/s", sample.Rate()*s.storeRows(), 0)
 }
 
-func streamRate(ctx context.Context, s *session, name string) error {
-	sample, err := s.steady(ctx, operation{"stream", allInvoices}, 1)
-	if err != nil {
-		return err
+func streamRate(op string) measurement {
+	return func(ctx context.Context, s *session, name string) error {
+		sample, err := s.steady(ctx, operation{op, allInvoices}, 1)
+		if err != nil {
+			return err
+		}
+		return s.record(name, "rows/s", sample.Rate()*float64(s.data.Invoices()), 0)
 	}
-	return s.record(name, "rows/s", sample.Rate()*float64(s.data.Invoices()), 0)
 }
 
 func memoryGrowth(ctx context.Context, s *session, name string) error {

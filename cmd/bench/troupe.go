@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -23,8 +24,9 @@ import (
 
 // troupeSystem drives "troupe start" processes through the public client.
 type troupeSystem struct {
-	grid *client.Grid
-	data data.Set
+	grid  *client.Grid
+	mysql *sql.DB
+	data  data.Set
 
 	values   *client.Cache[int64, []byte]
 	profiles *client.Cache[int64, data.Profile]
@@ -53,9 +55,13 @@ func startTroupe(ctx context.Context, at *site) (system, error) {
 	if err != nil {
 		return nil, err
 	}
+	mysqlAddress, err := freeAddress()
+	if err != nil {
+		return nil, err
+	}
 	begun, first := time.Now(), ""
 	for i := range at.nodes {
-		address, err := at.startNode(ctx, program, i, first)
+		address, err := at.startNode(ctx, program, i, first, mysqlAddress)
 		if err != nil {
 			return nil, err
 		}
@@ -71,10 +77,11 @@ func startTroupe(ctx context.Context, at *site) (system, error) {
 		return nil, err
 	}
 	at.startup = time.Since(begun)
-	return &troupeSystem{grid: grid, data: at.data}, nil
+	mysql, err := openMySQL(mysqlAddress)
+	return &troupeSystem{grid: grid, mysql: mysql, data: at.data}, err
 }
 
-func (at *site) startNode(ctx context.Context, program string, number int, join string) (address string, err error) {
+func (at *site) startNode(ctx context.Context, program string, number int, join, mysql string) (address string, err error) {
 	args := []string{"start", "--listen", "127.0.0.1:0", "--backups", strconv.Itoa(at.backups)}
 	if at.durable {
 		args = append(args, "--data", strconv.Itoa(number))
@@ -83,6 +90,8 @@ func (at *site) startNode(ctx context.Context, program string, number int, join 
 	}
 	if join != "" {
 		args = append(args, "--join", join)
+	} else {
+		args = append(args, "--mysql", mysql)
 	}
 	node, err := at.processes.Start(ctx, at.dir, program, args...)
 	if err != nil {
@@ -111,7 +120,10 @@ func awaitBalance(ctx context.Context, program, address string) error {
 	return fmt.Errorf("the cluster did not become healthy: %w", ctx.Err())
 }
 
-func (t *troupeSystem) close() { t.grid.Close() }
+func (t *troupeSystem) close() {
+	_ = t.mysql.Close()
+	t.grid.Close()
+}
 
 func (t *troupeSystem) query(ctx context.Context, sql string, args ...any) ([]string, time.Duration, error) {
 	return timed(func() (*client.Rows, error) { return t.grid.Query(ctx, sql, args...) })

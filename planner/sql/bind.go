@@ -7,6 +7,7 @@ import (
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/sql/internal/bind"
 	"github.com/troupe-db/troupe/planner/sql/internal/ddl"
+	"github.com/troupe-db/troupe/planner/sql/internal/dialect"
 	"github.com/troupe-db/troupe/planner/sql/internal/names"
 	"github.com/troupe-db/troupe/planner/sql/lex"
 	"github.com/troupe-db/troupe/schema"
@@ -113,6 +114,9 @@ func (r *reader) planned() Statement {
 		return &Query{Plan: bound.Plan, Columns: bound.Columns, ForUpdate: bound.ForUpdate}
 	}
 }
+
+// ReservedWords lists the words that must be quoted to serve as names.
+func ReservedWords() []string { return dialect.ReservedWords() }
 
 // Default binds the value that a column gets when a new row names none: NULL unless it has a DEFAULT.
 func Default(column *schema.Column) (expr.Expr, error) { return bind.Default(column) }

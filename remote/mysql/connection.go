@@ -49,15 +49,18 @@ func (c *connection) use(name string) error {
 	switch {
 	case err != nil:
 		return err
-	case len(found) == 0:
-		return unknown
+	case len(found) > 0:
+		name = found[0][0].Text()
 	case unknown != nil:
-		err = c.session.exec("USE " + client.QuoteName(found[0][0].Text()))
+		return withoutPosition(unknown)
 	}
-	if err == nil {
-		c.schema = found[0][0].Text()
+	if unknown != nil {
+		if err := c.session.exec("USE " + client.QuoteName(name)); err != nil {
+			return err
+		}
 	}
-	return err
+	c.schema = name
+	return nil
 }
 
 // HandleQuery implements server.Handler.

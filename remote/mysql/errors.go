@@ -41,6 +41,8 @@ var errorNumbers = map[schema.Code]uint16{
 	schema.CodeConflict:        wire.ER_LOCK_DEADLOCK,
 	schema.CodeCanceled:        wire.ER_QUERY_INTERRUPTED,
 	schema.CodeTimeout:         errQueryTimeout,
+	schema.CodeBadLogin:        wire.ER_ACCESS_DENIED_ERROR,
+	schema.CodeDenied:          wire.ER_TABLEACCESS_DENIED_ERROR,
 	schema.CodeOutOfMemory:     wire.ER_OUT_OF_RESOURCES,
 }
 
@@ -51,4 +53,13 @@ func wireError(err error) error {
 	}
 	coded := schema.AsError(err)
 	return &wire.MyError{Code: cmp.Or(errorNumbers[coded.Code], wire.ER_UNKNOWN_ERROR), State: coded.Code.SQLState(), Message: coded.Error()}
+}
+
+// withoutPosition is for an error in a statement that the client did not write. Nil stays nil.
+func withoutPosition(err error) error {
+	if err == nil {
+		return nil
+	}
+	coded := schema.AsError(err)
+	return &schema.Error{Code: coded.Code, Message: coded.Message}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/troupe-db/troupe/planner/sql/lex"
 	"github.com/troupe-db/troupe/remote/client"
-	"github.com/troupe-db/troupe/schema"
 )
 
 // listing is the query that answers a SHOW.
@@ -89,12 +88,7 @@ func (c *connection) requireTable(table tableName) error {
 		return nil
 	}
 	_, err := c.session.describe("SELECT 1 FROM "+client.QuoteName(table.schema)+"."+client.QuoteName(table.name), 0)
-	if err != nil {
-		unplaced := *schema.AsError(err)
-		unplaced.Line, unplaced.Column = 0, 0
-		return &unplaced
-	}
-	return nil
+	return withoutPosition(err)
 }
 
 func readSchema(r *lex.Cursor, current string) string {

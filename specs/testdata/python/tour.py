@@ -1,4 +1,4 @@
-"""Uses Troupe through PyMySQL and SQLAlchemy at the HOST:PORT given. A surprise ends it with an exception."""
+"""Uses Troupe through PyMySQL and SQLAlchemy at the URL given. A surprise ends it with an exception."""
 
 import sys
 from datetime import datetime
@@ -57,7 +57,7 @@ def use(engine: sa.engine.Engine, table: sa.Table) -> None:
 
 
 def main() -> None:
-    engine = sa.create_engine(f"mysql+pymysql://anyone@{sys.argv[1]}/PUBLIC?binary_prefix=true")
+    engine = sa.create_engine(sys.argv[1])
     create(engine)
     table = reflect(engine)
     use(engine, table)

@@ -1,11 +1,18 @@
 package dialect
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // reserved words must be quoted to serve as names. Every other keyword is one
 // only where a name cannot stand, so KEY, ORDER, DESC and ROWS are good names.
 var reserved = words(`ALL AND AS BETWEEN CASE CROSS DISTINCT ELSE EXCEPT EXISTS FALSE FOR FROM HAVING IN INNER
 	INTERSECT INTO IS JOIN LIKE NATURAL NOT NULL ON OR SELECT THEN TRUE UNION USING WHEN WHERE WITH`)
+
+// ReservedWords lists the words that must be quoted to serve as names.
+func ReservedWords() []string { return slices.Sorted(maps.Keys(reserved)) }
 
 // notAliases may follow an expression or a table, so as aliases they need AS.
 var notAliases = words(`FETCH FORCE FULL GROUP IGNORE ILIKE LEFT LIMIT MINUS OFFSET ORDER OUTER REGEXP RIGHT RLIKE
