@@ -59,6 +59,8 @@ func (q *catalogQuery) translateNext() {
 		q.replace(2, "BIGINT")
 	case token.Key == "SIGNED" || token.Key == "UNSIGNED":
 		q.replace(1, "BIGINT")
+	case token.Key == "COLLATE" && next.IsName():
+		q.replace(2, "")
 	case token.Key == "LIKE" && isCaseless:
 		q.replace(1, "ILIKE")
 	case token.Key == "=" && next.Kind == lex.String && isCaseless:

@@ -42,7 +42,8 @@ func (c *connection) show(r *lex.Cursor, binary bool) (*wire.Result, error) {
 	}
 	full := r.AcceptOneOf("FULL", "SESSION", "GLOBAL") == "FULL"
 	var l listing
-	switch r.ExpectOneOf("DATABASES", "SCHEMAS", "TABLES", "COLUMNS", "FIELDS", "INDEX", "INDEXES", "KEYS", "VARIABLES", "WARNINGS") {
+	switch r.ExpectOneOf("DATABASES", "SCHEMAS", "TABLES", "COLUMNS", "FIELDS", "INDEX", "INDEXES", "KEYS",
+		"FUNCTION", "PROCEDURE", "VARIABLES", "WARNINGS") {
 	case "DATABASES", "SCHEMAS":
 		l = listing{columns: []string{"Database", "SCHEMA_NAME"}, subject: "Database", from: "INFORMATION_SCHEMA.SCHEMATA", order: "SCHEMA_NAME"}
 	case "TABLES":
@@ -53,6 +54,12 @@ func (c *connection) show(r *lex.Cursor, binary bool) (*wire.Result, error) {
 	case "INDEX", "INDEXES", "KEYS":
 		r.ExpectOneOf("FROM", "IN")
 		l = showIndexes(readTable(r, c.schema))
+	case "FUNCTION", "PROCEDURE":
+		r.Expect("STATUS")
+		l = listing{
+			columns: []string{"Db", "ROUTINE_SCHEMA", "Name", "ROUTINE_NAME", "Type", "ROUTINE_TYPE", "Comment", "ROUTINE_COMMENT"},
+			subject: "Name", from: "INFORMATION_SCHEMA.ROUTINES", order: "ROUTINE_NAME",
+		}
 	case "VARIABLES":
 		l = c.showVariables()
 	case "WARNINGS": // What would be a warning in MySQL is an error here.

@@ -137,6 +137,7 @@ public final class Tour {
     expect("[]", rows(meta.getImportedKeys("PUBLIC", null, "Note"), 1));
     expect("[]", rows(meta.getExportedKeys("PUBLIC", null, "Note"), 1));
     expect("[]", rows(meta.getProcedures("PUBLIC", null, "%"), 1));
+    expect("[]", rows(meta.getProcedureColumns("PUBLIC", null, "%", "%"), 1));
     expect("[id]", rows(meta.getBestRowIdentifier("PUBLIC", null, "Note", 0, true), 2));
     expect(true, meta.getTypeInfo().next() && meta.getTableTypes().next() && meta.getSQLKeywords() != null);
   }
