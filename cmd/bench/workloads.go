@@ -66,7 +66,6 @@ func stages() []stage {
 			{"oql/filter", troupe, of(store), inOQL(filterOQL, filterScan)},
 			{"oql/group", troupe, of(store), inOQL(groupOQL, groupScan)},
 			{"oql/join", troupe, of(store), inOQL(joinOQL, joinScan)},
-			{"stream", grids, of(store), streamRate},
 			{"stream", grids, of(store), streamRate("stream")},
 			{"sql-key/customer", grids, of(store), throughput(operation{"customer", customerByKey}, 16)},
 			{"sql-key/invoices", grids, of(store), throughput(operation{"invoices", invoicesByDate}, 16)},
