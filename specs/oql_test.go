@@ -207,7 +207,7 @@ var _ = Describe("OQL from Go", Ordered, ContinueOnFailure, func() {
 	It("sees its transaction's writes", func(ctx context.Context) {
 		tx, err := grid.Begin(ctx)
 		Expect(err).NotTo(HaveOccurred())
-		defer tx.Rollback(ctx)
+		DeferCleanup(tx.Rollback)
 		Expect(people.In(tx).Put(ctx, 3, bob)).To(Succeed())
 		Expect(client.SelectOQL[int](ctx, tx, "/people.size")).To(Equal([]int{3}))
 	})
