@@ -70,7 +70,7 @@ func (t *Target) readAround(rest string) (hosts string, err error) {
 		user, hosts = hosts[:at], hosts[at+1:]
 	}
 	options, badQuery := url.ParseQuery(query)
-	if strings.Contains(user, ":") || options.Has("password") {
+	if strings.Contains(user, ":") || strings.Contains(path, "@") || options.Has("password") {
 		return "", badAddress("other users could see a password there; put it in %s, or in a file named by %s", PasswordVariable, PasswordFileVariable)
 	}
 	var badUser, badPath error
