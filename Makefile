@@ -1,6 +1,6 @@
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
-.PHONY: build install test test-long sqllogictest lint generate
+.PHONY: build install test test-long sqllogictest fuzz lint generate
 
 build:
 	CGO_ENABLED=0 go build -o bin/troupe ./cmd/node
@@ -18,6 +18,14 @@ test-long:
 
 sqllogictest:
 	go test -v -timeout 3h ./specs -ginkgo.v -ginkgo.label-filter='sqllogictest && long' -ginkgo.timeout=3h
+
+FUZZTIME ?= 1m
+fuzz:
+	set -e; for file in $$(git grep -l '^func Fuzz' -- '*_test.go'); do \
+		for target in $$(grep -o '^func Fuzz\w*' $$file | cut -c6-); do \
+			go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); \
+		done; \
+	done
 
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"

@@ -125,7 +125,7 @@ func (n *Node) openStatements(hybridClock *clock.Clock) (err error) {
 
 	n.coordinator, err = coordinator.New(coordinator.Config{
 		System: config.System, Placement: n.Placement, Definer: n.catalog, Functions: config.Functions,
-		Fragments: n.fragments, Transactions: n.transactions, WriteBytes: config.DataMemory / 4,
+		Fragments: n.fragments, Transactions: n.transactions, WriteBytes: config.DataMemory / 4, QueryMemory: config.QueryMemory,
 		Timeout: config.QueryTimeout, CursorIdle: config.CursorTimeout, TraceOQL: config.TraceOQL, Logger: config.Logger,
 	})
 	if err != nil {

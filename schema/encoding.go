@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/binary"
+	"math"
 	"math/big"
 )
 
@@ -47,9 +48,19 @@ func AppendValues(dst []byte, values []Value) []byte {
 }
 
 // ReadValues appends to dst all the values that src holds.
-func ReadValues(dst []Value, src []byte) ([]Value, error) {
+func ReadValues(dst []Value, src []byte) ([]Value, error) { return readValues(dst, src, math.MaxInt) }
+
+// ReadArguments is ReadValues for what a client sends, where a byte each could otherwise claim gigabytes.
+func ReadArguments(dst []Value, src []byte) ([]Value, error) {
+	return readValues(dst, src, MaxParameters)
+}
+
+func readValues(dst []Value, src []byte, limit int) ([]Value, error) {
 	d := decoder{rest: src}
 	for len(d.rest) > 0 {
+		if len(dst) == limit {
+			return nil, Errorf(CodeLimit, "the limit on a statement's parameters is %d", limit)
+		}
 		dst = append(dst, d.checkedValue(0))
 	}
 	return dst, d.err()

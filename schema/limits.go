@@ -42,6 +42,8 @@ const (
 	MaxSpillBytes = 32 << 30
 	// MaxFrameBytes bounds one message on the network. It has room for several of the largest entries.
 	MaxFrameBytes = 128 << 20
+	// MaxMessageParts bounds the messages within one from a client, since an empty one decodes to a hundred times its size.
+	MaxMessageParts = 1 << 20
 	// MaxReplyBytes bounds the entries that one request reads from one partition, so that they fit a frame.
 	MaxReplyBytes = MaxFrameBytes / 2
 	// MaxConnections bounds the clients connected to one node.

@@ -157,7 +157,9 @@ var _ = Describe("Rights", Ordered, ContinueOnFailure, func() {
 			return grid.Transact(ctx, func(tx *client.Tx) error { return c.In(tx).PutAll(ctx, map[int64]jewel{1: {1}, 2: {2}, 3: {3}}) })
 		})),
 		Entry("put after SQL in a transaction", "reader", "writer", byCache(func(ctx context.Context, grid *client.Grid, c *vault) error {
-			return grid.Transact(ctx, func(tx *client.Tx) error { return errors.Join(failureOf(tx.Exec(ctx, "SELECT 1")), c.In(tx).Put(ctx, 1, jewel{7})) })
+			return grid.Transact(ctx, func(tx *client.Tx) error {
+				return errors.Join(failureOf(tx.Exec(ctx, "SELECT 1")), c.In(tx).Put(ctx, 1, jewel{7}))
+			})
 		})),
 		Entry("scan", "lapsed", "reader", byEntries(func(ctx context.Context, c *vault) ([]client.Entry[int64, jewel], error) {
 			return client.Collect(c.Scan(ctx))

@@ -8,9 +8,6 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// Parsing takes up to some hundred times a statement's size in memory, so those longer than this take turns.
-const longTextBytes = 64 << 10
-
 // attempt runs the statement once, against the catalog as it is now.
 func (s *statement) attempt() error {
 	if _, err := s.service.clusterMap(); err != nil {
@@ -57,13 +54,11 @@ func (s *statement) runText(text source, catalog *schema.Catalog) error {
 
 // prepare binds and plans a statement, and returns what runs it.
 func (s *statement) prepare(text source, catalog *schema.Catalog) (run func() error, err error) {
-	if len(text.text) > longTextBytes {
-		leave, err := s.service.longTexts.enter(s.ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer leave()
+	leave, err := s.admitText(text)
+	if err != nil {
+		return nil, err
 	}
+	defer leave()
 	if text.oql {
 		return s.prepareOQL(text, catalog)
 	}

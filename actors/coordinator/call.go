@@ -36,7 +36,7 @@ type call struct {
 }
 
 func newCall(c *Connection, session *session, request *messages.QueryRequest, client *actor.PID) (*call, error) {
-	arguments, err := schema.ReadValues(make([]schema.Value, 0, min(len(request.Parameters)/2, usualArguments)), request.Parameters)
+	arguments, err := schema.ReadArguments(make([]schema.Value, 0, min(len(request.Parameters)/2, usualArguments)), request.Parameters)
 	if err != nil {
 		return nil, err
 	}

@@ -12,13 +12,11 @@ import (
 
 // describeText binds the statement, and answers with the types of its columns and parameters.
 func (s *statement) describeText(catalog *schema.Catalog) error {
-	if len(s.source.text) > longTextBytes {
-		leave, err := s.service.longTexts.enter(s.ctx)
-		if err != nil {
-			return err
-		}
-		defer leave()
+	leave, err := s.admitText(s.source)
+	if err != nil {
+		return err
 	}
+	defer leave()
 	_, bound, err := s.bind(s.source, catalog)
 	if err != nil {
 		return err

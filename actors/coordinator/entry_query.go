@@ -101,11 +101,11 @@ func (q *entryQuery) addWhere(condition string, parameters []byte) error {
 	if condition == "" {
 		return nil
 	}
-	source, err := lex.Scan(condition)
+	source, err := lex.OutlineOf(condition)
 	if err != nil {
 		return err
 	}
-	arguments, err := schema.ReadValues(nil, parameters)
+	arguments, err := schema.ReadArguments(nil, parameters)
 	if err == nil && len(arguments) != source.Parameters {
 		err = schema.Errorf(schema.CodeParameterCount, "the number of arguments is %d, but the condition takes %d", len(arguments), source.Parameters)
 	}
@@ -122,7 +122,7 @@ func (q *entryQuery) addCall(list *[]clause, call *messages.FunctionCall) error 
 	if err != nil {
 		return err
 	}
-	arguments, err := schema.ReadValues(nil, call.Arguments)
+	arguments, err := schema.ReadArguments(nil, call.Arguments)
 	switch {
 	case err != nil:
 		return err

@@ -56,7 +56,7 @@ func (c *criterion) resolve(given *messages.Criterion, table *schema.Table) (err
 	if c.column, err = table.FindField(given.Column); err != nil {
 		return err
 	}
-	values, err := schema.ReadValues(nil, given.Values)
+	values, err := schema.ReadArguments(nil, given.Values)
 	if err == nil && given.Comparison != messages.Criterion_IN && (len(values) != 1 || comparisonSigns[given.Comparison] == "") {
 		err = schema.Errorf(schema.CodeProtocol, "the criterion on %s is malformed", given.Column)
 	}

@@ -54,6 +54,8 @@ type Config struct {
 	Timeout time.Duration
 	// WriteBytes bounds the writes that one statement holds before it commits. Zero is no bound.
 	WriteBytes int64
+	// QueryMemory bounds the memory for parsing and planning one statement.
+	QueryMemory int64
 	// CursorIdle is how long a client may leave a result unread. Zero means schema.MaxCursorIdle.
 	CursorIdle time.Duration
 	// TraceOQL runs every OQL query as if it began with <trace>.

@@ -93,7 +93,8 @@ func openRaftStores(identity *Identity, logger hclog.Logger) (stores raftStores,
 		memory := raft.NewInmemStore()
 		return raftStores{memory, memory, raft.NewInmemSnapshotStore(), func() error { return nil }}, nil
 	}
-	if err := os.MkdirAll(raftDir(identity), 0o700); err != nil {
+	// Raft would make its folder of snapshots readable by all.
+	if err := os.MkdirAll(filepath.Join(raftDir(identity), "snapshots"), 0o700); err != nil {
 		return stores, err
 	}
 	snapshots, err := raft.NewFileSnapshotStoreWithLogger(raftDir(identity), keptSnapshots, logger)

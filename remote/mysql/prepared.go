@@ -34,12 +34,12 @@ func (c *connection) prepare(text string) (*stmt.PreparedStmt, error) {
 	if err != nil {
 		return nil, err
 	}
-	source, err := lex.Scan(text)
+	source, err := lex.OutlineOf(text)
 	if err != nil {
 		return nil, err
 	}
 	heading := &messages.Heading{}
-	if role := roleOf(source.Tokens[0].Key); role == reads || role == writes {
+	if role := roleOf(source.First); role == reads || role == writes {
 		if heading, err = c.session.describe(text, source.Parameters); err != nil && !slices.Contains(untypedFailures, schema.CodeOf(err)) {
 			return nil, err
 		}

@@ -88,8 +88,14 @@ func (c *connection) forward(s statement) (*wire.Result, error) {
 	return answer.finish(), err
 }
 
+// longestOwnCommand leaves longer texts to the node, which knows how much memory it has for reading them.
+const longestOwnCommand = 64 << 10
+
 // command runs a statement that neither reads nor changes a table.
 func (c *connection) command(s statement) (*wire.Result, error) {
+	if len(s.text) > longestOwnCommand {
+		return c.forward(s)
+	}
 	source, err := lex.Scan(s.text)
 	if err != nil {
 		return nil, err

@@ -144,7 +144,12 @@ func (i *Identity) ClientTLS() *tls.Config {
 	return &tls.Config{
 		RootCAs:              i.latest().authorities,
 		GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &i.latest().certificate, nil },
-		VerifyConnection:     func(state tls.ConnectionState) error { return i.VerifyNode(state.PeerCertificates) },
+		VerifyConnection: func(state tls.ConnectionState) error {
+			if err := i.VerifyNode(state.PeerCertificates); err != nil {
+				return &tls.CertificateVerificationError{Err: err}
+			}
+			return nil
+		},
 	}
 }
 

@@ -9,11 +9,13 @@ import (
 	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/schema"
 )
 
 // A vocabulary is a closed set of message types. It never changes once built.
@@ -109,6 +111,9 @@ func (v *vocabulary) decode(tag uint32, payload []byte) (proto.Message, error) {
 	if !known {
 		return nil, protocolError("message type %08x is not allowed on this connection", tag)
 	}
+	if v == clientWords && len(payload) > schema.MaxMessageParts && countParts(kind.Descriptor(), payload) > schema.MaxMessageParts {
+		return nil, schema.Errorf(schema.CodeLimit, "a %s exceeds the limit of %d parts", kind.Descriptor().Name(), schema.MaxMessageParts)
+	}
 	message := kind.New().Interface()
 	// Merge skips clearing a message that is new anyway.
 	options := proto.UnmarshalOptions{Merge: true, AllowPartial: true, DiscardUnknown: true, RecursionLimit: maxMessageDepth}
@@ -116,4 +121,21 @@ func (v *vocabulary) decode(tag uint32, payload []byte) (proto.Message, error) {
 		return nil, protocolError("malformed %s: %v", kind.Descriptor().Name(), err)
 	}
 	return message, nil
+}
+
+// countParts counts the messages within an encoded one, as far as it is well formed. Its recursion
+// is shallow, since no type of a client's holds its own kind.
+func countParts(kind protoreflect.MessageDescriptor, encoded []byte) (parts int) {
+	for {
+		number, form, size := protowire.ConsumeField(encoded)
+		if size < 0 {
+			return parts
+		}
+		if field := kind.Fields().ByNumber(number); field != nil && field.Message() != nil && form == protowire.BytesType {
+			_, _, tagSize := protowire.ConsumeTag(encoded)
+			part, _ := protowire.ConsumeBytes(encoded[tagSize:])
+			parts += 1 + countParts(field.Message(), part)
+		}
+		encoded = encoded[size:]
+	}
 }

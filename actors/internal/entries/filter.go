@@ -32,7 +32,7 @@ func newFilter(request *messages.WatchRequest) (f filter, err error) {
 	if len(request.Where) > schema.MaxWatchConditionBytes {
 		return f, schema.Errorf(schema.CodeLimit, "the condition of a watch may take %d KiB", schema.MaxWatchConditionBytes>>10)
 	}
-	if f.arguments, err = schema.ReadValues(nil, request.Parameters); err != nil {
+	if f.arguments, err = schema.ReadArguments(nil, request.Parameters); err != nil {
 		return f, err
 	}
 	for _, argument := range f.arguments {

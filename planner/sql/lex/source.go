@@ -27,6 +27,44 @@ func Scan(text string) (*Source, error) { return scan(scanner{text: text}) }
 // ScanOQL is Scan for OQL, in which a number may end in L, F or D, and a semicolon is a token.
 func ScanOQL(text string) (*Source, error) { return scan(scanner{text: text, oql: true}) }
 
+// Outline is what can be said of a statement without the memory that its tokens take.
+type Outline struct {
+	// First is the key of the first token.
+	First              string
+	Tokens, Parameters int
+}
+
+// OutlineOf fails only where Scan would.
+func OutlineOf(text string) (Outline, error) { return outline(scanner{text: text}) }
+
+// OutlineOfOQL fails only where ScanOQL would.
+func OutlineOfOQL(text string) (Outline, error) { return outline(scanner{text: text, oql: true}) }
+
+func outline(s scanner) (o Outline, err error) {
+	if err := checkText(s.text); err != nil {
+		return o, err
+	}
+	var numbering Source
+	for depth := 0; err == nil && s.at < len(s.text); o.Tokens++ {
+		var token Token
+		switch token, err = s.next(); {
+		case token.Kind == Parameter && err == nil:
+			_, err = numbering.number(token)
+		case token.Key == ")":
+			depth--
+		case token.Key == "(":
+			if depth++; depth > schema.MaxNesting {
+				err = token.TooDeep()
+			}
+		}
+		if o.Tokens == 0 {
+			o.First = token.Key
+		}
+	}
+	o.Parameters = numbering.Parameters
+	return o, err
+}
+
 func scan(s scanner) (*Source, error) {
 	text := s.text
 	if err := checkText(text); err != nil {
@@ -67,20 +105,8 @@ func roomForTokens(s scanner) (int, error) {
 	if len(text) <= shortText {
 		return len(text)/3 + 2, nil
 	}
-	count, depth := 1, 0
-	for ; s.at < len(text); count++ {
-		switch token, err := s.next(); {
-		case err != nil:
-			return 0, err
-		case token.Key == ")":
-			depth--
-		case token.Key == "(":
-			if depth++; depth > schema.MaxNesting {
-				return 0, token.TooDeep()
-			}
-		}
-	}
-	return count, nil
+	whole, err := outline(s)
+	return whole.Tokens + 1, err
 }
 
 func checkText(text string) error {

@@ -40,6 +40,7 @@ type run struct {
 	signal func(syscall.Signal)
 	// embedded is nil for a process.
 	embedded *node.Node
+	pid      int
 }
 
 func newRun() *run { return &run{ready: make(chan struct{}), exited: make(chan struct{})} }

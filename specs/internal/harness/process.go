@@ -73,6 +73,18 @@ func RunWithInput(input string, args ...string) Result {
 	return Result{Stdout: stdout.String(), Stderr: stderr.String(), ExitCode: command.ProcessState.ExitCode()}
 }
 
+// PeakMemory is the most bytes that the node's process has had in memory.
+func (n *Node) PeakMemory() (bytes int64) {
+	GinkgoHelper()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", n.current().pid))
+	if err != nil {
+		Lacking("only Linux tells a process's peak memory")
+	}
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	Expect(fmt.Sscan(peak, &bytes)).To(Equal(1))
+	return bytes << 10
+}
+
 func startProcess(config node.Config) *run {
 	GinkgoHelper()
 	var log bytes.Buffer
@@ -83,6 +95,7 @@ func startProcess(config node.Config) *run {
 	Expect(command.Start()).To(Succeed())
 
 	r := newRun()
+	r.pid = command.Process.Pid
 	r.signal = func(signal syscall.Signal) { _ = command.Process.Signal(signal) }
 	go func() {
 		defer close(r.exited)
