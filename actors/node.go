@@ -14,6 +14,7 @@ import (
 	"github.com/troupe-db/troupe/actors/coordinator"
 	"github.com/troupe-db/troupe/actors/internal/clock"
 	"github.com/troupe-db/troupe/actors/internal/fragment"
+	"github.com/troupe-db/troupe/actors/metrics"
 	"github.com/troupe-db/troupe/actors/partition"
 	"github.com/troupe-db/troupe/actors/placement"
 	"github.com/troupe-db/troupe/actors/transaction"
@@ -40,7 +41,9 @@ type Config struct {
 	// DataMemory bounds the entries, WorkMemory all queries together, and QueryMemory each.
 	DataMemory, WorkMemory, QueryMemory int64
 	QueryTimeout, CursorTimeout         time.Duration
-	TraceOQL                            bool
+	// SlowQuery is the time from which a statement is logged, if it is positive.
+	SlowQuery time.Duration
+	TraceOQL  bool
 }
 
 // Node is the actors of one node.
@@ -56,6 +59,7 @@ type Node struct {
 	transactions *transaction.Manager
 	coordinator  *coordinator.Service
 	sessions     sessions
+	requests     metrics.Requests
 	doorkeeper   *access.Doorkeeper
 	// closers stop what has been started, and run last to first.
 	closers []func() error
@@ -127,6 +131,7 @@ func (n *Node) openStatements(hybridClock *clock.Clock) (err error) {
 		System: config.System, Placement: n.Placement, Definer: n.catalog, Functions: config.Functions,
 		Fragments: n.fragments, Transactions: n.transactions, WriteBytes: config.DataMemory / 4, QueryMemory: config.QueryMemory,
 		Timeout: config.QueryTimeout, CursorIdle: config.CursorTimeout, TraceOQL: config.TraceOQL, Logger: config.Logger,
+		Partitions: n.partitions, Requests: &n.requests, SlowQuery: config.SlowQuery,
 	})
 	if err != nil {
 		return err

@@ -23,6 +23,7 @@ type Session struct {
 	caller     *access.Caller
 	statements *coordinator.Connection
 	procedures Procedures
+	stopwatch  stopwatch
 	relay      *actor.PID // nil until a request needs it
 
 	// waiting runs the requests that wait for Raft, until the connection ends.
@@ -37,6 +38,7 @@ func (n *Node) OpenSession(client *actor.PID, caller *access.Caller) *Session {
 	s.procedures = n.config.Procedures(func(inside *actor.PID) *Session { return n.OpenSession(inside, caller) })
 	s.statements = n.coordinator.Connect(caller, s.procedures)
 	s.lifetime, s.end = context.WithCancel(access.With(context.Background(), caller))
+	s.stopwatch = stopwatch{system: n.config.System, client: client, requests: &n.requests}
 	s.waiting.SetLimit(schema.MaxWaitingRequests)
 	n.sessions.clients.Store(client, nil)
 	return s
@@ -103,7 +105,7 @@ func (s *Session) toPartition(request partitionRequest, relay bool) {
 		s.root.Send(s.relay, relayed{request: request, to: primary})
 		return
 	}
-	s.root.RequestWithCustomSender(local, request, s.client)
+	s.root.RequestWithCustomSender(local, request, s.stopwatch.senderOf(request))
 }
 
 func (s *Session) answerLater(request request, answer func(context.Context) proto.Message) {
@@ -121,6 +123,7 @@ func (s *Session) Close() {
 	s.node.sessions.clients.Delete(s.client)
 	s.end()
 	s.statements.Close()
+	s.stopwatch.close()
 	s.procedures.Close()
 	if s.relay != nil {
 		s.root.Stop(s.relay)

@@ -36,8 +36,8 @@ func newHistory() *history {
 }
 
 // add notes a call that has just ended.
-func (h *history) add(c *call, scanned uint64, err error) {
-	took, key := time.Since(c.started), historyKey{c.source.schema, shownText(c.source.text)}
+func (h *history) add(c *call, took time.Duration, scanned uint64, err error) {
+	key := historyKey{c.source.schema, shownText(c.source.text)}
 	r := getOrAdd(h.records, key)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

@@ -27,7 +27,7 @@ func (s *Service) answerInquiry(ctx actor.Context) {
 	}
 	switch m := ctx.Message().(type) {
 	case *messages.ListSystemView:
-		ctx.Send(asker, s.listLocalRows(m.Name))
+		go func() { s.config.System.Root.Send(asker, s.listLocalRows(m.Name)) }()
 	case *messages.KillQuery:
 		go func() { s.config.System.Root.Send(asker, s.killHere(m)) }()
 	}

@@ -126,7 +126,7 @@ func (c *call) finishPoint(plan *prepared, done *messages.PointDone) {
 		c.connection.coordinate(c)
 		return
 	}
-	c.service.history.add(c, done.ScannedRows, err)
+	c.record(done.ScannedRows, err)
 	page := &messages.Page{Id: c.request.Id, Last: true, Error: done.Error, RoutingParameters: plan.point.routing}
 	if plan.Write != nil || c.request.DiscardRows {
 		page.RowsAffected = done.Rows

@@ -11,6 +11,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/troupe-db/troupe/actors/internal/fragment"
+	"github.com/troupe-db/troupe/actors/metrics"
 	"github.com/troupe-db/troupe/actors/transaction"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
@@ -48,6 +49,10 @@ type Config struct {
 	Definer      Definer
 	Fragments    *fragment.Node
 	Transactions *transaction.Manager
+	Partitions   Partitions
+	Requests     *metrics.Requests
+	// SlowQuery is the time from which a statement is logged, if it is positive.
+	SlowQuery time.Duration
 	// Functions are those that the user has registered on this node.
 	Functions schema.Functions
 	// Timeout bounds the statements that name no time-out of their own. Zero is no bound.

@@ -74,7 +74,7 @@ func (s *statement) Receive(ctx actor.Context) {
 
 	last := &messages.Page{Last: true}
 	err := s.run(last)
-	s.service.history.add(s.call, s.scanned, err)
+	s.record(s.scanned, err)
 	s.service.running.remove(s)
 	if err != nil {
 		last = &messages.Page{Id: s.request.Id, Last: true, Error: messages.FromError(err)}

@@ -125,8 +125,3 @@ func copyState(placement *messages.Placement, member string) string {
 		return "OWNING"
 	}
 }
-
-func (s *Service) metricRows() []schema.Row {
-	fragments := s.config.Fragments
-	return []schema.Row{row(s.config.Placement.Self(), len(s.running.list()), fragments.OpenQueries(), fragments.MemoryUsed(), s.plans.byShape.Len())}
-}

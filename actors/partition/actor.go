@@ -46,8 +46,8 @@ type partitionActor struct {
 	closed   bool
 
 	// These are for other goroutines to read.
-	bytes     atomic.Int64
-	receiving atomic.Bool
+	bytes, lag, reads, writes atomic.Int64
+	receiving                 atomic.Bool
 }
 
 func newPartitionActor(h *Host, number int) *partitionActor {
@@ -121,6 +121,11 @@ func (a *partitionActor) dispatch(ctx actor.Context) {
 	switch message := ctx.Message().(type) {
 	case *messages.KeyRequest:
 		a.host.config.KeyRequestArrived()
+		if message.Writes() {
+			a.writes.Add(1)
+		} else {
+			a.reads.Add(1)
+		}
 		a.keeper.Handle(ctx.Sender(), message)
 	case *delivery:
 		a.keeper.Receive(message.from, message.message)
@@ -138,6 +143,7 @@ func (a *partitionActor) dispatch(ctx actor.Context) {
 	case tick:
 		a.keeper.Tick()
 		a.receiving.Store(a.keeper.Status().Importing)
+		a.lag.Store(int64(a.keeper.Lag()))
 		a.expireReaders()
 		a.work()
 	case refresh:

@@ -28,10 +28,13 @@ func Main(functions ...function.Function) {
 // NewCommand returns the troupe command with all its subcommands.
 func NewCommand(functions ...function.Function) *cobra.Command {
 	root := &cobra.Command{
-		Use:           "troupe",
-		Short:         "A distributed in-memory data grid, reached by key and by SQL",
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:   "troupe",
+		Short: "A distributed in-memory data grid, reached by key and by SQL",
+		Long: `A distributed in-memory data grid, reached by key and by SQL.
+Every flag can come from the environment: --query-memory is TROUPE_QUERY_MEMORY.`,
+		PersistentPreRunE: flagsFromEnvironment,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
 	}
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, command.CommandPath())
@@ -50,6 +53,7 @@ func NewCommand(functions ...function.Function) *cobra.Command {
 		newDrainCommand(),
 		newAcceptLossCommand(),
 		newFollowCommand(),
+		newVersionCommand(),
 	)
 	return root
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,7 @@ its partitions to the other nodes and stops; a second signal stops it at once.`,
 			case config.Backups == 0:
 				config.Backups = node.NoBackups
 			}
+			config.SlowQuery = cmp.Or(config.SlowQuery, -1)
 			config.Logger = slog.New(slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 			return serve(command, config)
 		},
@@ -52,6 +54,7 @@ its partitions to the other nodes and stops; a second signal stops it at once.`,
 	flags.StringVar(&config.Listen, "listen", node.DefaultAddress, "`HOST:PORT` to serve on")
 	flags.StringVar(&config.Advertise, "advertise", "", "`HOST:PORT` at which others reach this node, if not --listen")
 	flags.StringVar(&config.MySQL, "mysql", "", "`HOST:PORT` for MySQL clients and JDBC, or off (default one port above --listen)")
+	flags.StringVar(&config.HTTP, "http", "", "`HOST:PORT` for the console, metrics and health, or off (default two ports above --listen)")
 	flags.StringSliceVar(&config.Join, "join", nil, "nodes of the cluster to join, as `HOST:PORT,...`")
 	flags.IntVar(&config.Expect, "expect", 0, "form one new cluster with `N` nodes that have the same --join")
 	flags.StringVar(&config.Security, "security", "", "this node's `DIR` from troupe secure; needed to listen beyond loopback")
@@ -63,6 +66,7 @@ its partitions to the other nodes and stops; a second signal stops it at once.`,
 	flags.Var((*size)(&config.QueryMemory), "query-memory", "a query spills to disk past this size (default 1/16 of the machine's)")
 	flags.BoolVar(&config.TraceOQL, "trace-oql", false, "log the time, rows and indexes of every OQL query")
 	flags.DurationVar(&config.QueryTimeout, "query-timeout", 0, "stop statements that run longer than this `DURATION`, such as 30s")
+	flags.DurationVar(&config.SlowQuery, "slow-query", node.DefaultSlowQuery, "log statements that take this `DURATION` or longer; 0 for none")
 	flags.DurationVar(&config.FailureTimeout, "failure-timeout", placement.DefaultFailureTimeout, "a node silent for this `DURATION` counts as dead; the same on all nodes")
 	flags.TextVar(&level, "log-level", slog.LevelInfo, "least `LEVEL` to log: debug, info, warn or error")
 	return command

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/remote/internal/pages"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -42,7 +43,7 @@ func (a *answer) addPage(page *messages.Page) error {
 			return err
 		}
 	}
-	if err := eachRow(page, &a.batch, a.addRow); err != nil || page.Last {
+	if err := pages.EachRow(page, &a.batch, a.addRow); err != nil || page.Last {
 		return err
 	}
 	return a.conn.Flush()

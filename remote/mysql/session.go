@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/remote/internal/pages"
 	"github.com/troupe-db/troupe/remote/transport"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -20,7 +21,7 @@ type session struct {
 	registry *actor.ProcessRegistryValue
 	pid      *actor.PID
 	node     transport.Session
-	pages    pageProcess
+	pages    pages.Inbox
 	// number names the coordinator's session, and statement the last request.
 	number, statement uint64
 
@@ -32,7 +33,7 @@ type session struct {
 
 func openSession(system *actor.ActorSystem, open transport.SessionOpener, isAbandoned func() bool) *session {
 	s := &session{
-		registry: system.ProcessRegistry, pages: make(pageProcess, 1), number: 1,
+		registry: system.ProcessRegistry, pages: make(pages.Inbox, 1), number: 1,
 		interrupts: make(chan struct{}, 1), watch: time.NewTimer(watchInterval), isAbandoned: isAbandoned,
 	}
 	s.pid, _ = s.registry.Add(s.pages, "mysql"+s.registry.NextId())
@@ -119,7 +120,7 @@ func ignorePage(*messages.Page) error { return nil }
 // query returns the rows of a small result.
 func (s *session) query(text string, arguments ...schema.Value) (rows []schema.Row, err error) {
 	err = s.run(&messages.QueryRequest{Text: text, Parameters: schema.AppendValues(nil, arguments)}, func(page *messages.Page) error {
-		return eachRow(page, &schema.Batch{}, func(row schema.Row) error {
+		return pages.EachRow(page, &schema.Batch{}, func(row schema.Row) error {
 			rows = append(rows, row.Clone())
 			return nil
 		})
@@ -133,34 +134,3 @@ func (s *session) describe(text string, parameters int) (*messages.Heading, erro
 	request := &messages.QueryRequest{Text: text, Parameters: schema.AppendValues(nil, make([]schema.Value, parameters)), Describe: true}
 	return heading, s.run(request, func(page *messages.Page) error { return proto.Unmarshal(page.Heading, heading) })
 }
-
-// eachRow unpacks a page into a batch, and visits its rows, which are good only during the visit.
-func eachRow(page *messages.Page, batch *schema.Batch, visit func(schema.Row) error) error {
-	if len(page.Batch) == 0 {
-		return nil
-	}
-	_, err := batch.Unpack(page.Batch)
-	var row schema.Row
-	for i := 0; i < batch.Len && err == nil; i++ {
-		row = batch.Row(i, row)
-		err = visit(row)
-	}
-	return err
-}
-
-// pageProcess stands for the connection among the actors. It never blocks a sender,
-// since it has room for the one page that is due.
-type pageProcess chan *messages.Page
-
-// SendUserMessage ignores news of the cluster, which is for clients that route their own requests.
-func (p pageProcess) SendUserMessage(_ *actor.PID, message any) {
-	if page, ok := actor.UnwrapEnvelopeMessage(message).(*messages.Page); ok {
-		select {
-		case p <- page:
-		default:
-		}
-	}
-}
-
-func (pageProcess) SendSystemMessage(*actor.PID, any) {}
-func (pageProcess) Stop(*actor.PID)                   {}

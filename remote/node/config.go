@@ -13,9 +13,10 @@ import (
 
 // The defaults of [Config].
 const (
-	DefaultAddress = "127.0.0.1:7400"
-	DefaultDataDir = "troupe-data"
-	DefaultBackups = 1
+	DefaultAddress   = "127.0.0.1:7400"
+	DefaultDataDir   = "troupe-data"
+	DefaultBackups   = 1
+	DefaultSlowQuery = time.Second
 )
 
 // NoBackups is the value of Config.Backups for a cluster that keeps one copy of its data.
@@ -32,6 +33,8 @@ type Config struct {
 	Advertise string
 	// MySQL is the HOST:PORT for the MySQL protocol, or Off. By default it is one port above Listen.
 	MySQL string
+	// HTTP is the HOST:PORT for the console, metrics and health, or Off. By default it is two ports above Listen.
+	HTTP string
 	// Join lists nodes of the cluster to join. With none, the node creates a cluster, or resumes
 	// the one in its data folder.
 	Join []string
@@ -60,6 +63,8 @@ type Config struct {
 	QueryTimeout time.Duration
 	// CursorTimeout is how long a client may leave a result unread, by default five minutes.
 	CursorTimeout time.Duration
+	// SlowQuery is the time from which a statement is logged, by default DefaultSlowQuery. If it is negative, none is.
+	SlowQuery time.Duration
 	// TraceOQL runs every OQL query that this node receives as if it began with <trace>.
 	TraceOQL bool
 	// FailureTimeout is the silence after which a node counts as dead, by default 3.5 seconds.
@@ -101,6 +106,7 @@ func (c Config) withDefaults() Config {
 	}
 	c.Backups = max(cmp.Or(c.Backups, DefaultBackups), 0)
 	c.FailureTimeout = cmp.Or(c.FailureTimeout, placement.DefaultFailureTimeout)
+	c.SlowQuery = cmp.Or(c.SlowQuery, DefaultSlowQuery)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	if c.Now == nil {
 		c.Now = time.Now

@@ -16,14 +16,16 @@ import (
 	"github.com/troupe-db/troupe/remote/mysql"
 	"github.com/troupe-db/troupe/remote/security"
 	"github.com/troupe-db/troupe/remote/transport"
+	"github.com/troupe-db/troupe/remote/web"
 	"github.com/troupe-db/troupe/schema"
 )
 
 // Node is a running node. It is safe for concurrent use.
 type Node struct {
 	server *transport.Server
-	// mysql is nil if that port is off.
+	// mysql and web are nil if their ports are off.
 	mysql  *mysql.Server
+	web    *web.Server
 	actors *actors.Node
 	// identity is nil for an open node.
 	identity *security.Identity
@@ -68,7 +70,7 @@ func Open(config Config) (*Node, error) {
 		System: system, Logger: config.Logger, Network: server, Secured: identity != nil, Dir: config.DataDir, Now: config.Now,
 		DataMemory: data, WorkMemory: work, QueryMemory: query,
 		Functions: functions.Computed, Procedures: proceduresOf(functions, server),
-		QueryTimeout: config.QueryTimeout, CursorTimeout: config.CursorTimeout, TraceOQL: config.TraceOQL,
+		QueryTimeout: config.QueryTimeout, CursorTimeout: config.CursorTimeout, TraceOQL: config.TraceOQL, SlowQuery: config.SlowQuery,
 		Cluster: placement.Settings{
 			Seeds: config.Join, Expect: config.Expect,
 			Partitions: config.Partitions, Backups: config.Backups, FailureTimeout: config.FailureTimeout,
@@ -81,13 +83,16 @@ func Open(config Config) (*Node, error) {
 	server.Serve(cast.Placement, reception(cast))
 	n := &Node{server: server, actors: cast, identity: identity}
 	n.close = sync.OnceValue(func() error {
+		if n.web != nil {
+			n.web.Close()
+		}
 		if n.mysql != nil {
 			n.mysql.Close()
 		}
 		server.Close()
 		return cast.Close()
 	})
-	if err := n.serveMySQL(config, system); err != nil {
+	if err := errors.Join(n.serveMySQL(config, system), n.serveHTTP(config, system)); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
 	return n, nil

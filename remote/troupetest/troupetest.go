@@ -26,7 +26,7 @@ func New(t T, functions ...function.Function) *client.Grid {
 	t.Helper()
 	ctx := context.Background()
 	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	n, err := node.Start(ctx, node.Config{Listen: "127.0.0.1:0", MySQL: node.Off, InMemory: true, Partitions: partitions, Logger: logger, Functions: functions})
+	n, err := node.Start(ctx, node.Config{Listen: "127.0.0.1:0", MySQL: node.Off, HTTP: node.Off, InMemory: true, Partitions: partitions, Logger: logger, Functions: functions})
 	if err != nil {
 		t.Fatalf("troupetest: starting a node: %v", err)
 	}

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"errors"
+	"sync/atomic"
 
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/actors/internal/exec/memory"
@@ -33,7 +34,8 @@ var ErrEnough = errors.New("no more rows are wanted")
 // Memory is the working memory and the spill folder of a node.
 type Memory struct {
 	*memory.Pool
-	dir string
+	dir     string
+	spilled atomic.Int64
 }
 
 // NewMemory gives all the queries of a node that many bytes. An empty spillDir means the system's temporary folder.
@@ -42,7 +44,10 @@ func NewMemory(bytes int64, spillDir string) *Memory {
 }
 
 // NewQuery opens a query that may hold that many of the node's bytes. Close it when the query ends.
-func (m *Memory) NewQuery(bytes int64) *Query { return flow.NewQuery(m.Pool, bytes, m.dir) }
+func (m *Memory) NewQuery(bytes int64) *Query { return flow.NewQuery(m.Pool, bytes, m.dir, &m.spilled) }
+
+// Spilled is the bytes that all queries so far have written to disk.
+func (m *Memory) Spilled() int64 { return m.spilled.Load() }
 
 // NewRouter returns a router for the output of a repartitioned stage. Give it each
 // batch with Consume and then call Flush. A delivery is valid only during the call.

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/actors/internal/exec"
+	"github.com/troupe-db/troupe/actors/metrics"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -84,6 +85,11 @@ func (n *Node) OpenQueries() int {
 
 // MemoryUsed is the working memory that queries hold on this node.
 func (n *Node) MemoryUsed() int64 { return n.memory.Used() + n.unread.Load() }
+
+// Work sums up the queries that run on this node.
+func (n *Node) Work() metrics.Work {
+	return metrics.Work{Open: int64(n.OpenQueries()), Bytes: n.MemoryUsed(), Spilled: n.memory.Spilled()}
+}
 
 // Open opens a query on the node at an address, for the reducer that will get its rows.
 func (n *Node) Open(address string, open *messages.OpenQuery, plan *Plan, reducer *actor.PID) {

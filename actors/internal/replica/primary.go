@@ -106,6 +106,17 @@ func (r *Replica) End() Position {
 	return r.log.last
 }
 
+// Lag is the most entries that any follower has yet to confirm, or 0 unless this copy leads.
+func (r *Replica) Lag() (entries uint64) {
+	if r.primary == nil {
+		return 0
+	}
+	for _, f := range r.primary.followers {
+		entries = max(entries, r.log.last.Sequence-min(f.durable, r.log.last.Sequence))
+	}
+	return entries
+}
+
 // Settled reports whether the copy leads and a reply would leave at once.
 func (r *Replica) Settled() bool {
 	return r.primary != nil && r.settled()

@@ -127,7 +127,8 @@ func (n *Node) config(expect int) node.Config {
 	n.mutex.Lock()
 	config.Listen, config.Advertise = n.listen, n.address
 	n.mutex.Unlock()
-	config.MySQL = cmp.Or(config.MySQL, "127.0.0.1:0") // The port above may be reserved for another node.
+	// The ports above may be reserved for other nodes.
+	config.MySQL, config.HTTP = cmp.Or(config.MySQL, "127.0.0.1:0"), cmp.Or(config.HTTP, "127.0.0.1:0")
 	config.Expect, config.DataDir, config.InMemory = expect, n.Dir, n.Dir == ""
 	config.Logger = slog.New(slog.NewTextHandler(GinkgoWriter, nil)).With("node", n.index)
 	if nodes := n.cluster.Nodes(); len(nodes) > 1 {

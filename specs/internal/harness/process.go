@@ -112,7 +112,7 @@ func startProcess(config node.Config) *run {
 }
 
 func startArguments(config node.Config) []string {
-	args := []string{"start", "--listen", config.Listen, "--advertise", config.Advertise, "--mysql", config.MySQL}
+	args := []string{"start", "--listen", config.Listen, "--advertise", config.Advertise, "--mysql", config.MySQL, "--http", config.HTTP}
 	add := func(wanted bool, flag string, value any) {
 		if wanted {
 			args = append(args, fmt.Sprintf("--%s=%v", flag, value))

@@ -19,8 +19,9 @@ type Query struct {
 }
 
 // NewQuery opens a query that may hold that many bytes of the pool, and spills into the folder dir.
-func NewQuery(pool *memory.Pool, bytes int64, dir string) *Query {
-	q := &Query{file: spill.File{Dir: dir}}
+// It adds the bytes that it spills to spilled.
+func NewQuery(pool *memory.Pool, bytes int64, dir string, spilled *atomic.Int64) *Query {
+	q := &Query{file: spill.File{Dir: dir, Written: spilled}}
 	q.budget.Open(pool, bytes)
 	return q
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 
@@ -15,6 +16,8 @@ import (
 type File struct {
 	// Dir is the folder for the file; empty means the system's temporary one.
 	Dir string
+	// Written, if set, adds up the bytes of many files.
+	Written *atomic.Int64
 
 	mu     sync.Mutex
 	file   *os.File
@@ -66,7 +69,9 @@ func (f *File) extend(bytes int64) (offset int64, err error) {
 			return 0, diskError(err)
 		}
 	}
-	f.size += bytes
+	if f.size += bytes; f.Written != nil {
+		f.Written.Add(bytes)
+	}
 	return f.size - bytes, nil
 }
 

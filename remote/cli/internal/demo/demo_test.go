@@ -19,7 +19,7 @@ func TestDemo(t *testing.T) {
 
 var _ = It("gives one answer by key, by scan and by SQL, and then a plan", Label("norace"), func(ctx context.Context) {
 	var out strings.Builder
-	Expect(demo.Run(ctx, &out)).To(Succeed())
+	Expect(demo.Run(ctx, &out, false)).To(Succeed())
 
 	var answers []string
 	for _, match := range regexp.MustCompile(`by (?:key|scan|SQL) +([1-9]\d*\.\d\d) `).FindAllStringSubmatch(out.String(), -1) {

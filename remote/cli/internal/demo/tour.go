@@ -40,8 +40,8 @@ type tour struct {
 	store
 }
 
-// Run gives the tour, and stops its nodes afterwards.
-func Run(ctx context.Context, out io.Writer) error {
+// Run gives the tour, and stops its nodes afterwards or, if it is to serve, when the context ends.
+func Run(ctx context.Context, out io.Writer, serve bool) error {
 	var nodes cluster
 	defer nodes.close()
 	began := time.Now()
@@ -60,6 +60,9 @@ func Run(ctx context.Context, out io.Writer) error {
 		if err := step(ctx); err != nil {
 			return err
 		}
+	}
+	if serve {
+		return t.serve(ctx, nodes)
 	}
 	_, err = io.WriteString(out, farewell)
 	return err
