@@ -34,6 +34,7 @@ lint:
 	mvn --batch-mode --quiet --file specs/testdata/jdbc compile
 	pyflakes3 specs/testdata/python
 	mypy --strict --ignore-missing-imports specs/testdata/python
+	cd remote/web && npm ci --no-audit --no-fund && npm run lint
 	$(GOLANGCI_LINT) run
 
 generate:
