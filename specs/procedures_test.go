@@ -151,7 +151,8 @@ var _ = Describe("Functions on three nodes", Ordered, ContinueOnFailure, func() 
 			next++
 		}
 		Expect(next).To(Equal(3001))
-		for range client.ExecuteAll[int](ctx, tallies, "countTo", 3000) {
+		for _, err := range client.ExecuteAll[int](ctx, tallies, "countTo", 3000) {
+			Expect(err).NotTo(HaveOccurred())
 			break
 		}
 		expectNothingHeld(dialWire(cluster.Node(0).Address()))

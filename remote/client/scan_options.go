@@ -11,7 +11,7 @@ type ScanOption interface {
 	adjustScan(query *entryQuery) error
 }
 
-func (o QueryOption) adjustScan(query *entryQuery) error {
+func (o QueryOption) adjustScan(query *entryQuery) error { //nolint:unparam // ScanOption requires the result
 	o(query.request)
 	return nil
 }
