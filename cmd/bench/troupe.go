@@ -24,9 +24,10 @@ import (
 
 // troupeSystem drives "troupe start" processes through the public client.
 type troupeSystem struct {
-	grid  *client.Grid
-	mysql *sql.DB
-	data  data.Set
+	grid             *client.Grid
+	program, address string
+	mysql, pool      *sql.DB
+	data             data.Set
 
 	values   *client.Cache[int64, []byte]
 	profiles *client.Cache[int64, data.Profile]
@@ -78,7 +79,7 @@ func startTroupe(ctx context.Context, at *site) (system, error) {
 	}
 	at.startup = time.Since(begun)
 	mysql, err := openMySQL(mysqlAddress)
-	return &troupeSystem{grid: grid, mysql: mysql, data: at.data}, err
+	return &troupeSystem{grid: grid, program: program, address: first, mysql: mysql, pool: openPool(grid), data: at.data}, err
 }
 
 func (at *site) startNode(ctx context.Context, program string, number int, join, mysql string) (address string, err error) {
@@ -121,7 +122,7 @@ func awaitBalance(ctx context.Context, program, address string) error {
 }
 
 func (t *troupeSystem) close() {
-	_ = t.mysql.Close()
+	_, _ = t.mysql.Close(), t.pool.Close()
 	t.grid.Close()
 }
 

@@ -17,6 +17,7 @@ import (
 
 func (t *troupeSystem) round(ctx context.Context, op operation, callers int, duration time.Duration) (measure.Sample, error) {
 	statement, mysql := troupeStatement{t, op.sql}, pooledStatement{t.data, t.mysql, op.sql}
+	pooled := pooledStatement{t.data, t.pool, op.sql}
 	call, ok := map[string]measure.Call{
 		"load-values": t.loadValues, "load-profiles": t.loadProfiles, "load-accounts": t.loadAccounts, "load-notes": t.loadNotes,
 		"load-store": t.loadStore, "load-scattered": t.loadScattered, "load-documents": t.loadDocuments,
@@ -24,7 +25,7 @@ func (t *troupeSystem) round(ctx context.Context, op operation, callers int, dur
 		"transfer": t.transferAmong(t.data.Accounts()), "transfer-hot": t.transferAmong(data.HotAccounts), "audit": t.audit,
 		"customer": statement.customer, "invoices": statement.invoices, "namesakes": statement.namesakes,
 		"insert": statement.insert, "update": statement.update, "stream": statement.stream,
-		"mysql-customer": mysql.customer, "mysql-stream": mysql.stream,
+		"mysql-customer": mysql.customer, "mysql-stream": mysql.stream, "pooled-customer": pooled.customer, "pooled-stream": pooled.stream,
 	}[op.name]
 	if !ok {
 		return measure.Sample{}, errNoOperation(op)

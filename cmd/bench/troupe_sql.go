@@ -9,6 +9,8 @@ import (
 
 	"github.com/troupe-db/troupe/cmd/bench/internal/data"
 	"github.com/troupe-db/troupe/cmd/bench/internal/measure"
+	"github.com/troupe-db/troupe/remote/client"
+	"github.com/troupe-db/troupe/remote/sqldriver"
 )
 
 // mostCallers is more than any workload has, so that a pool never closes a connection.
@@ -29,6 +31,12 @@ func openMySQL(address string) (*sql.DB, error) {
 		db.SetMaxIdleConns(mostCallers)
 	}
 	return db, err
+}
+
+func openPool(grid *client.Grid) *sql.DB {
+	db := sqldriver.OpenDB(grid)
+	db.SetMaxIdleConns(mostCallers)
+	return db
 }
 
 // pooledStatement does what troupeStatement does, through database/sql.
