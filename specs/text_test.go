@@ -194,6 +194,7 @@ var _ = Describe("Text queries", Ordered, ContinueOnFailure, func() {
 		Expect(schema.CodeOf(err)).To(Equal(schema.CodeUnknownIndex))
 		for statement, code := range map[string]schema.Code{
 			"CREATE FULLTEXT INDEX ON articles.article (year)":                        schema.CodeTypeMismatch,
+			"CREATE FULLTEXT INDEX ON /articles a (a.body)":                           schema.CodeSyntax,
 			"SELECT 1 FROM articles.article WHERE MATCH (year) AGAINST ('a')":         schema.CodeTypeMismatch,
 			"SELECT 1 FROM articles.article WHERE MATCH (body) AGAINST (title)":       schema.CodeUnsupported,
 			"SELECT 1 FROM articles.article WHERE MATCH (body) AGAINST ('*ed')":       schema.CodeSyntax,

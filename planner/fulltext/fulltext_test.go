@@ -78,7 +78,7 @@ var _ = DescribeTable("a query finds", func(text, want string) { Expect(found(te
 	Entry(nil, `"fox red"~5`, "ac"), Entry(nil, `"fox a"`, ""), Entry(nil, `"buffalo buffalo"`, "e"), Entry(nil, `"red red"~9`, ""),
 	Entry(nil, "title:fox", "a"), Entry(nil, "TITLE:fox dog", "ace"), Entry(nil, "title:(fox dog)", "a"), Entry(nil, "(old OR dog) AND red", "bc"),
 	Entry(nil, "f?x", "abc"), Entry(nil, "title:Fo*", "ac"), Entry(nil, "b*l?", "e"), Entry(nil, "/f[ao]x/", "abc"), Entry(nil, "/o|ol|old/", "b"),
-	Entry(nil, "bufaloo~", "e"), Entry(nil, "bufaloo~1", ""), Entry(nil, "fxo~1", "ac"), Entry(nil, "fox~0^3", "ac"),
+	Entry(nil, "bufaloo~", "e"), Entry(nil, "bufaloo~1", ""), Entry(nil, "fxo~1", "ac"), Entry(nil, "ubffaol~", "e"), Entry(nil, "fox~0^3", "ac"),
 	Entry(nil, "title:[buffalo TO fox]", "ae"), Entry(nil, "title:{buffalo TO fox}", ""), Entry(nil, "title:{red TO *]", "a"),
 	Entry(nil, `\(b\+c\)`, "d"), Entry(nil, `fo\*`, ""), Entry(nil, "wi-fi", "d"), Entry(nil, "3.50", "d"),
 )

@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/troupe-db/troupe/schema"
 )
 
 // afterAll sorts after every word, since no UTF-8 has this byte.
@@ -77,8 +75,7 @@ func (s speller) edits(word string) int {
 	if gap := utf8.RuneCountInString(word) - len(s.word); gap > s.most || -gap > s.most {
 		return s.most + 1
 	}
-	var room [schema.MaxTextWordBytes]rune
-	other := room[:0]
+	other := make([]rune, 0, 16) // On the stack, for most words.
 	for _, r := range word {
 		other = append(other, r)
 	}
@@ -95,6 +92,8 @@ func distance(a, b []rune, budget int) int {
 		return len(a) + len(b)
 	case budget == 0:
 		return 1
+	case budget == 1 && len(a) > 2 && len(b) > 2 && a[len(a)-1] != b[len(b)-1]:
+		return 2 // One edit cannot mend both ends.
 	}
 	rest := min(distance(a[1:], b[1:], budget-1), distance(a[1:], b, budget-1), distance(a, b[1:], budget-1))
 	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {

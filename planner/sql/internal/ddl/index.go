@@ -48,7 +48,7 @@ func (r *reader) createIndex() {
 	if !r.Sees("ON") {
 		name = names.Read(r.Cursor).Name
 	}
-	if r.Expect("ON"); r.Sees("/") {
+	if r.Expect("ON"); r.Sees("/") && sort != "FULLTEXT" {
 		r.regionIndex(name, sort, ifAbsent)
 		return
 	}
