@@ -143,7 +143,7 @@ var _ = Describe("A continuous query", Ordered, ContinueOnFailure, func() {
 
 	It("refuses a bad condition or token, and ends by name", func(ctx SpecContext) {
 		cache := openCache[int, lease](ctx, grid, "ending")
-		Expect(cache.Watch(ctx, client.Where("levle > 1"))).Error().To(MatchError(client.ErrUnknownColumn))
+		Expect(cache.Watch(ctx, client.Where("height > 1"))).Error().To(MatchError(client.ErrUnknownColumn))
 		Expect(cache.Watch(ctx, client.Where("level > ?"))).Error().To(MatchError(client.ErrParameterCount))
 		Expect(cache.Watch(ctx, client.Where("level > 1 level"))).Error().To(MatchError(client.ErrSyntax))
 		Expect(cache.Watch(ctx, client.Where("level IN (SELECT 1)"))).Error().To(HaveOccurred())
