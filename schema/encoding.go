@@ -142,6 +142,9 @@ func (d *decoder) value() Value {
 		if bits := d.take(8); bits != nil {
 			v.number = int64(binary.LittleEndian.Uint64(bits))
 		}
+		if v.kind == Real {
+			v = RealValue(float32(v.Float())) // Eight bytes can hold what no REAL is.
+		}
 	case v.kind == tagWideDecimal:
 		v = BytesValue(Decimal, d.sized())
 		v.fine = int32(d.uvarint(MaxDecimalDigits))

@@ -44,6 +44,7 @@ func FuzzRecords(f *testing.F) {
 // FuzzRows sends a primary a client's packed rows. Whatever it accepts, its backup must too.
 func FuzzRows(f *testing.F) {
 	f.Add(int32(messages.KeyRequest_PUT), fuzzedRig(f).pack(row{1, "kiwi", 3, "2020-01-02", "{}"}, row{2, nil}))
+	f.Add(int32(messages.KeyRequest_PUT), []byte("\x01\a0000000X")) // The key is a REAL past that type's range.
 	f.Fuzz(func(t *testing.T, operation int32, rows []byte) {
 		r := fuzzedRig(t)
 		request := r.request(messages.KeyRequest_Operation(operation))
