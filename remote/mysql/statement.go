@@ -54,7 +54,8 @@ func (c *connection) execute(s statement) (*wire.Result, error) {
 	if lex.Trim(s.text) == "" { // Dumps hide settings for MySQL in comments.
 		return nil, nil
 	}
-	role, err := roleOf(firstWord(s.text)), error(nil)
+	role := roleOf(firstWord(s.text))
+	var err error
 	if s.text, err = c.translate(s.text); err != nil {
 		return nil, err
 	}
