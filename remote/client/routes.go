@@ -33,11 +33,10 @@ func (g *Grid) adopt(cluster *messages.ClusterMap) {
 		return
 	}
 	next := &routes{cluster: cluster, known: map[string]*endpoint{}, primaries: make([]*endpoint, len(cluster.GetPartitions()))}
-	know := func(address string) *endpoint {
+	know := func(address string) {
 		if next.known[address] = old.known[address]; next.known[address] == nil {
 			next.known[address] = &endpoint{grid: g, address: address}
 		}
-		return next.known[address]
 	}
 	for _, address := range g.seeds {
 		know(address)

@@ -179,7 +179,7 @@ func (r *Rows) accept(page *messages.Page) {
 		r.heading, r.snapshot = page.Heading, page.Snapshot
 	}
 	r.routing, r.affected, r.trace = page.RoutingParameters, int64(page.RowsAffected), page.Trace
-	r.firstID = int64(page.FirstGeneratedId)
+	r.firstID = page.FirstGeneratedId
 	if page.Last {
 		r.end(nil)
 	} else {
