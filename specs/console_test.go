@@ -80,6 +80,7 @@ var _ = Describe("The console, in Chromium", Ordered, ContinueOnFailure, Label("
 		submit("#explain", "SELECT a.topic, COUNT(*) FROM note a JOIN note b ON a.topic = b.id GROUP BY a.topic ORDER BY 2 DESC")
 		shown(".stage h3").Should(ContainElements("Stage 1", "Stage 2"))
 		Expect(browser.Texts(".stage li li .operator")).To(ContainElements(HavePrefix("Hash join"), HavePrefix("Receive from stage 1")))
+		Expect(browser.Texts(".flow")).To(ContainElement(HavePrefix("↓ to stage")))
 		browser.Photograph("plan")
 	})
 

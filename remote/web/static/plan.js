@@ -20,7 +20,22 @@ export function drawPlan(lines) {
       notes.append(element("p", "", line));
     }
   }
+  drawFlow([...stages.children]);
   return element("div", "plan", stages, notes);
+}
+
+/**
+ * Says under each stage where its rows go, which need not be the next one.
+ * @param {Element[]} stages
+ */
+function drawFlow(stages) {
+  /** @param {Element} stage */
+  const nameOf = (stage) => stage.querySelector("h3")?.textContent?.toLowerCase();
+  for (const stage of stages) {
+    const mention = new RegExp(`\\b${nameOf(stage)}\\b`);
+    const readers = stages.filter((other) => [...other.querySelectorAll("code")].some((code) => mention.test(code.textContent)));
+    if (readers.length > 0) stage.after(element("p", "flow", `↓ to ${readers.map(nameOf).join(" and ")}`));
+  }
 }
 
 /** @param {string} text */
