@@ -52,7 +52,7 @@ func openInput(job *Import) (_ *input, err error) {
 			in.size = info.Size()
 			return in, nil
 		}
-		defer in.File.Close()
+		defer in.Close()
 		stream = in.File
 	}
 	// A pipe cannot be read twice, so it is kept in a file with no name.
