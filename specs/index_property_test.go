@@ -52,7 +52,9 @@ func (g nestedData) object(more ...string) string {
 }
 
 func (g nestedData) document() string {
-	kid := func() string { return g.object(`"m":`+g.object(), `"toys":`+g.collection("[]", g.scalar(), g.scalar())) }
+	kid := func() string {
+		return g.object(`"m":`+g.object(), `"toys":`+g.collection("[]", g.scalar(), g.scalar()))
+	}
 	return g.object(`"m":`+g.object(), `"c":`+g.object(), `"kids":`+g.collection("[]", kid(), kid(), kid()))
 }
 

@@ -40,7 +40,8 @@ var _ = Describe("A cluster's users", Ordered, func() {
 		caller, err := door.LogIn(ctx, "root", "secret")
 		Expect(err).NotTo(HaveOccurred())
 		for _, kind := range transport.ClientMessages() {
-			Expect(caller.Permit(kind.New().Interface()) != access.ErrNoRule).To(Equal(isRequest(kind.Descriptor())), //nolint:errorlint // Its code is shared.
+			hasRule := caller.Permit(kind.New().Interface()) != access.ErrNoRule //nolint:errorlint // Its code is shared.
+			Expect(hasRule).To(Equal(isRequest(kind.Descriptor())),
 				"%s should have a case in Caller.Permit exactly if it is a request", kind.Descriptor().Name())
 		}
 		Expect(caller.Permit(&messages.Command{})).To(BeIdenticalTo(access.ErrNoRule))
@@ -49,7 +50,8 @@ var _ = Describe("A cluster's users", Ordered, func() {
 	It("are refused alike for a wrong name and a wrong password", func(ctx SpecContext) {
 		_, wrongPassword := door.LogIn(ctx, "root", "")
 		Expect(wrongPassword).To(MatchError(schema.CodeBadLogin))
-		Expect(door.LogIn(ctx, "nobody", "")).Error().To(Equal(wrongPassword))
+		_, wrongName := door.LogIn(ctx, "nobody", "")
+		Expect(wrongName).To(Equal(wrongPassword))
 	})
 
 	It("are in the cluster's own record, and in no catalog that a client or a partition gets", func() {
