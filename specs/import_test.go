@@ -3,10 +3,12 @@ package specs_test
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -130,6 +132,26 @@ var _ = Describe("troupe import and export", Ordered, ContinueOnFailure, Label("
 		mustRun("import", "fresh", path)
 		Expect(answerOf(ctx, grid, `SELECT * FROM fresh`)).To(ConsistOf(want))
 	}, Entry("CSV", "f.csv"), Entry("zipped TSV", "f.tsv.gz"), Entry("JSON lines", "f.jsonl"))
+
+	DescribeTable("keeps the dates and bytes inside documents in", func(ctx SpecContext, name string) {
+		type parcel struct {
+			Bytes   [][]byte
+			Weights []float64
+			Extra   map[string]any
+			Alone   any
+		}
+		sent := time.Date(2001, 2, 3, 4, 5, 6, 7, time.UTC)
+		want := parcel{
+			Bytes: [][]byte{{0, 255}, {}}, Weights: []float64{math.Inf(-1), math.MaxFloat64, math.SmallestNonzeroFloat64, 0.1}, Alone: sent,
+			Extra: map[string]any{"sent": sent, "mimic": map[string]any{"$DATE": "2009-03-04"}, "deeper": map[string]any{"$JSON": []any{sent}}},
+		}
+		parcels, path := openCache[int, parcel](ctx, grid, "parcels"), saved(name, "")
+		Expect(parcels.Put(ctx, 1, want)).To(Succeed())
+		mustRun("export", "parcels", path)
+		Expect(parcels.Clear(ctx)).To(Succeed())
+		mustRun("import", "parcels", path)
+		Expect(parcels.GetAll(ctx, []int{1})).To(Equal(map[int]parcel{1: want}))
+	}, Entry("CSV", "f.csv"), Entry("JSON lines", "f.jsonl"))
 
 	It("keeps a formula as text for a spreadsheet", func() {
 		mustRun("sql", "-e", `INSERT INTO bill VALUES (-1, NULL, NULL, '=1+1')`)

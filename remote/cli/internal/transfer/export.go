@@ -91,6 +91,9 @@ func (job *Export) writeRows(ctx context.Context, table *client.RawTable, format
 		for i := range batch.Len {
 			for j, position := range positions {
 				values[j] = job.shield(batch.Columns[position].Value(i))
+				if values[j].Kind() == schema.JSON {
+					values[j] = schema.Document(labelled(values[j]))
+				}
 			}
 			writer.Row(values)
 		}

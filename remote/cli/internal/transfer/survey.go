@@ -225,5 +225,9 @@ func (f *field) read(c cell, fromJSON bool) (schema.Value, error) {
 	if value.IsNull() && f.target.NotNull && !f.target.Generated {
 		return value, schema.Errorf(schema.CodeNotNull, "it needs a value")
 	}
-	return schema.Convert(value, f.target.Type)
+	value, err := schema.Convert(value, f.target.Type)
+	if value.Kind() == schema.JSON && strings.Contains(value.Text(), "$") {
+		value = schema.Document(unlabelled(value))
+	}
+	return value, err
 }
