@@ -98,10 +98,13 @@ func (t *Table) extendedFor(wanted *Table) (*Table, error) {
 	return extended, nil
 }
 
-// follow shows a column whose field has got a tag, and widens one whose field has grown.
+// follow shows a column whose field has got a tag, and widens one whose field has grown or nests more fields.
 func (c *Column) follow(wanted *Column) {
 	if c.Hidden && !wanted.Hidden && c.Field != "" {
 		c.Name, c.Hidden = wanted.Name, false
+	}
+	if c.Field != "" && len(wanted.Nested) > len(c.Nested) {
+		c.Nested = wanted.Nested
 	}
 	was, is := c.Type.Kind, wanted.Type.Kind
 	if c.Field != "" && is > was && (is.IsInteger() && was.IsInteger() || is.IsFloat() && was.IsFloat()) {

@@ -32,6 +32,8 @@ type Column struct {
 	Hidden bool `json:"hidden,omitempty"`
 	// Field is the Go field that made the column. It finds the column again when the field's tag changes.
 	Field string `json:"field,omitempty"`
+	// Nested describes the Go structs inside a JSON column, if a tag renames any of their fields.
+	Nested []NestedField `json:"nested,omitempty"`
 	// Generated columns get a unique BIGINT when a new row names no value for them.
 	Generated bool `json:"generated,omitempty"`
 	// Default is the SQL text of the value that a new row gets when it names none.

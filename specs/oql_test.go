@@ -140,6 +140,29 @@ var _ = Describe("OQL from Go", Ordered, ContinueOnFailure, func() {
 			To(Equal("('Ada', 'Ada', 'Ada', 'King', 2)"))
 	})
 
+	It("finds a nested field by its Go name as by its tag, with the same index", func(ctx context.Context) {
+		type site struct {
+			Town  string `troupe:"city"`
+			Value int    `troupe:"worth"`
+			Next  *site  `troupe:"after"`
+		}
+		type firm struct {
+			Head   *site
+			Shops  []site
+			ByName map[string]site
+		}
+		rome := site{"Rome", 7, &site{Town: "Oslo"}}
+		Expect(openCache[int, firm](ctx, grid, "firms").Put(ctx, 1, firm{&rome, []site{rome}, map[string]site{"town": rome}})).To(Succeed())
+		Expect(answer(ctx, `SELECT f.head.city, f.head.town, f.head.getNext().getTown(), f.shops[0].town,
+			f.byName['town'].town, f.byName.town.town, f.byName.get('town').town FROM /firms f`)).
+			To(Equal("('Rome', 'Rome', 'Oslo', 'Rome', 'Rome', 'Rome', 'Rome')"))
+		Expect(answer(ctx, "SELECT s.town, v.town, e.value.value, n.getValue().town FROM /firms f, f.shops s, f.byName.values v, f.byName e, f.byName.entrySet() n")).
+			To(Equal("('Rome', 'Rome', 7, 'Rome')"))
+		Expect(answer(ctx, "SELECT h.town FROM (SELECT DISTINCT f.head FROM /firms f) h")).To(Equal("('Rome')"))
+		Expect(grid.CreateIndexes(ctx, client.RangeIndex("by_town", "s.town", "/firms f, f.shops s"))).To(Succeed())
+		Expect(answer(ctx, "EXPLAIN SELECT s.worth FROM /firms f, f.shops s WHERE s.city = 'Rome'")).To(ContainSubstring("by_town"))
+	})
+
 	It("calls the methods that are registered", func(ctx context.Context) {
 		Expect(answer(ctx, "SELECT p.combineFullName(), p.home.isIn($1) FROM /people p WHERE combineFullName(p) LIKE '% %' ORDER BY age", "London")).
 			To(Equal("('Ada King', true), ('Bob Ross', UNDEFINED)"))

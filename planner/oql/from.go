@@ -68,7 +68,7 @@ func (b *binder) unnest(input logical.Node, named syntax.Named) rows {
 	}
 	element := b.columns.New(name, schema.TypeOf(schema.JSON))
 	node := &logical.Unnest{Input: input, Lists: []expr.Expr{b.call(expr.OpElements, list.Expr)}, Columns: []*expr.Column{element}}
-	return rows{node, value{Expr: element, absent: meansNull}, name}
+	return rows{node, value{Expr: element, absent: meansNull, nesting: list.nesting.iterated()}, name}
 }
 
 // regionViews maps the attributes and methods that view a region to the part of an entry that they yield.
@@ -176,7 +176,7 @@ func (b *binder) hintFor(table *schema.Table) *logical.IndexHint {
 func (b *binder) entry(table *schema.Table, columns []*expr.Column) value {
 	var all, key, rest []field
 	for i, column := range table.Columns {
-		f := field{name: column.Name, goName: column.Field, value: value{Expr: columns[i], isGoField: column.Field != ""}}
+		f := field{name: column.Name, goName: column.Field, value: value{Expr: columns[i], isGoField: column.Field != "", nesting: nestingOf(column)}}
 		if table.IsKey(column.ID) {
 			key = append(key, f)
 			f.unshown = column.Name == schema.KeyName || column.Hidden && column.Field == ""

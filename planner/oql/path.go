@@ -64,7 +64,7 @@ func (b *binder) elementAt(collection, key value) value {
 	if !collection.mayBe(schema.ClassText) {
 		return b.fail(schema.CodeTypeMismatch, "a %s has no elements", collection.kind())
 	}
-	return orUndefined(b.call(expr.OpElementAt, collection.Expr, key.Expr))
+	return orUndefined(b.call(expr.OpElementAt, collection.Expr, key.Expr)).with(collection.nesting.element())
 }
 
 var builtInGetters = map[string]string{"time": "getTime", "nanos": "getNanos", "empty": "isEmpty"}
@@ -74,15 +74,16 @@ func (b *binder) attribute(receiver value, name string) value {
 	if known, ok := receiver.field(name); ok {
 		return known
 	}
+	name, inner := receiver.nesting.attribute(name)
 	name = cmp.Or(builtInGetters[name], name)
 	_, isView := regionViews[name]
 	switch method := expr.Method(name, receiver.Expr); {
 	case receiver.isStruct || method == nil && !receiver.isDynamic():
 		return undefined()
 	case method == nil:
-		return orUndefined(b.call(expr.OpAttribute, receiver.Expr, text(name)))
+		return orUndefined(b.call(expr.OpAttribute, receiver.Expr, text(name))).with(inner)
 	case receiver.isDynamic():
-		return orUndefined(b.call(expr.OpProperty, receiver.Expr, text(name), expr.Bool(isView || receiver.isGoField)))
+		return orUndefined(b.call(expr.OpProperty, receiver.Expr, text(name), expr.Bool(isView || receiver.isGoField))).with(inner)
 	default:
 		return orUndefined(method)
 	}
@@ -105,7 +106,11 @@ func (b *binder) method(receiver value, name string, args []value) value {
 	case builtIn != nil && builtInGetters[attribute] == name && strings.HasPrefix(name, "get"): // The receiver may be an object with such a field.
 		return b.attribute(receiver, attribute)
 	case builtIn != nil:
-		return orUndefined(builtIn)
+		_, inner := receiver.nesting.attribute(name)
+		if name == "get" {
+			inner = receiver.nesting.element()
+		}
+		return orUndefined(builtIn).with(inner)
 	case isBuiltIn:
 		return b.fail(schema.CodeTypeMismatch, "a %s has no method %s that takes these arguments", receiver.kind(), name)
 	case len(args) == 0 && isGetter && name != "getClass":

@@ -27,6 +27,12 @@ type value struct {
 	isStruct bool
 	// isGoField says that it is a field of a Go struct, and so has the same attributes in every row unless it is a map.
 	isGoField bool
+	nesting   nesting
+}
+
+func (v value) with(n nesting) value {
+	v.nesting = n
+	return v
 }
 
 type field struct {

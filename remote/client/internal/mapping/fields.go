@@ -43,6 +43,13 @@ func (f *field) in(record reflect.Value) reflect.Value {
 	return record
 }
 
+func (f *field) typeIn(record reflect.Type) reflect.Type {
+	for _, i := range f.path {
+		record = record.Field(i).Type
+	}
+	return record
+}
+
 func (f *field) set(value schema.Value, record reflect.Value) error {
 	return f.blame(f.codec.set(value, f.in(record)))
 }

@@ -62,6 +62,7 @@ func (s *Shape) addColumns(t reflect.Type, wholeName string) (bound []boundField
 		if !schema.Converts(f.codec.typ.Kind, column.Type.Kind) {
 			return nil, f.blame(schema.Errorf(schema.CodeTypeMismatch, "a %s cannot be stored as %s", f.codec.typ, column.Type))
 		}
+		column.Nested = nestedFields(f.typeIn(t))
 		// A value may repeat a field of the key; both then stand for one column.
 		if s.Table.ColumnNamed(f.name) == nil {
 			s.Table.AddColumn(column)
