@@ -9,6 +9,8 @@ const (
 	ClaimValue = iota
 	// ClaimOwner holds the key of the row that has the value.
 	ClaimOwner
+	// ClaimText spells the value for the error that refuses a claim. A stored claim has NULL here.
+	ClaimText
 	// ClaimDeadline holds that row's deadline, if its table allows expiry.
 	ClaimDeadline
 )
@@ -21,6 +23,20 @@ func (t *Table) HasClaims() bool {
 		}
 	}
 	return false
+}
+
+// IndexedValues picks the columns of an index from a row.
+func (t *Table) IndexedValues(index *Index, row Row) Row {
+	values := make(Row, len(index.Columns))
+	for i, column := range index.Columns {
+		values[i] = row[t.Position(column.Column)]
+	}
+	return values
+}
+
+// ErrDuplicateIn refuses values that a unique index already has.
+func (t *Table) ErrDuplicateIn(index *Index, values string) error {
+	return Errorf(CodeDuplicateKey, "duplicate key %s in unique index %s of table %s", values, index.Name, t.Name)
 }
 
 // provideClaims gives each index of the edited tables that needs a claims table a new one,
@@ -72,5 +88,6 @@ func claimsTable(id TableID, owner *Table) *Table {
 	table := &Table{ID: id, Schema: owner.Schema, Name: fmt.Sprintf("_claims_%d", id), Owner: owner.ID}
 	table.Key = []ColumnID{table.AddColumn(Column{Name: "value", Type: Type{Kind: Binary}})}
 	table.AddColumn(Column{Name: "owner", Type: Type{Kind: Binary}})
+	table.AddColumn(Column{Name: "text", Type: Type{Kind: Varchar}})
 	return table
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // A packed row lists the columns that its writer knows, each as its id and its
@@ -30,6 +31,16 @@ func ReadField(src []byte) (column ColumnID, value Value, rest []byte, err error
 func (t *Table) Pack(dst []byte, row Row) []byte {
 	for position := range t.Columns {
 		dst = AppendField(dst, t.Columns[position].ID, row[position])
+	}
+	return EndRow(dst)
+}
+
+// PackVisible appends a row without its untagged Go fields, which a put of it then leaves alone.
+func (t *Table) PackVisible(dst []byte, row Row) []byte {
+	for position := range t.Columns {
+		if c := &t.Columns[position]; !c.Hidden || c.Field == "" || slices.Contains(t.Key, c.ID) {
+			dst = AppendField(dst, c.ID, row[position])
+		}
 	}
 	return EndRow(dst)
 }

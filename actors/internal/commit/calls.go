@@ -180,6 +180,14 @@ func (p plan) at(partition uint32) *messages.Step {
 	return p[partition]
 }
 
+// requests lists the plan's requests by key.
+func (p plan) requests() (requests []*messages.KeyRequest) {
+	for _, step := range p {
+		requests = append(requests, step.Requests...)
+	}
+	return requests
+}
+
 // steps lists the plan in order, each step with the goal.
 func (p plan) steps(goal messages.Step_Goal) []*messages.Step {
 	steps := make([]*messages.Step, 0, len(p))

@@ -18,15 +18,18 @@ func (t *Transaction) Commit(done func(error)) {
 }
 
 // stageClaims sends the unsent writes ahead if they may lead to claims, which then take their place.
+// First it claims the ids that they bring.
 func (t *Transaction) stageClaims(next func(*result)) {
-	if !t.mayClaim() {
-		next(&result{})
-		return
-	}
-	t.send(t.unsent.steps(messages.Step_STAGE), t.orAbort(func(staged *result) {
-		t.unsent = t.planChanges(staged.changes)
-		next(staged)
-	}))
+	t.passIDs(t.unsent.requests(), func() {
+		if !t.mayClaim() {
+			next(&result{})
+			return
+		}
+		t.send(t.unsent.steps(messages.Step_STAGE), t.orAbort(func(staged *result) {
+			t.unsent = t.planChanges(staged.changes)
+			next(staged)
+		}))
+	})
 }
 
 func (t *Transaction) mayClaim() bool {

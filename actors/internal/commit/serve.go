@@ -69,7 +69,7 @@ func (d *Driver) CheckPartitions(request *messages.TxRequest) error {
 }
 
 // serveDelegated runs a write by key that its partition cannot apply alone, since it claims unique
-// values. That partition decides, and so still applies the request only once.
+// values or ids. That partition decides, and so still applies the request only once.
 func (d *Driver) serveDelegated(client any, request *messages.KeyRequest) {
 	var answer *messages.KeyReply
 	attempt := func(t *Transaction, finish func(error)) {

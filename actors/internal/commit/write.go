@@ -34,14 +34,15 @@ func (t *Transaction) RunKeys(request *messages.TxRequest, done func([]*messages
 			finish(err)
 			return
 		}
-		t.ensureSnapshot(then(finish, func() {
+		run := func() {
 			t.runStatement(work, func(result *result, err error) {
 				if err == nil {
 					replies = result.repliesTo(request.Requests)
 				}
 				finish(err)
 			})
-		}))
+		}
+		t.passIDs(request.Requests, func() { t.ensureSnapshot(then(finish, run)) })
 	})
 }
 
@@ -153,11 +154,30 @@ func (t *Transaction) generateIDs(changes *entries.Changes, done func(error)) {
 		done(nil)
 		return
 	}
+	t.reserveIDs(table, count, changes.HighestID(), func(first int64) { done(changes.Number(first)) })
+}
+
+// passIDs moves each table's counter past the ids that writes by key bring along.
+func (t *Transaction) passIDs(requests []*messages.KeyRequest, next func()) {
+	catalog := t.driver.network.Catalog()
+	for i, request := range requests {
+		table := catalog.Table(schema.TableID(request.Table))
+		if table == nil {
+			continue
+		}
+		if highest := entries.HighestIDIn(table, request); highest > 0 {
+			t.reserveIDs(table, 0, highest, func(int64) { t.passIDs(requests[i+1:], next) })
+			return
+		}
+	}
+	next()
+}
+
+// reserveIDs takes consecutive ids above a floor.
+func (t *Transaction) reserveIDs(table *schema.Table, count int, floor int64, next func(first int64)) {
 	step := &messages.Step{
 		Partition: uint32(int(table.ID) % t.driver.Partitions()), Goal: messages.Step_RESERVE,
-		Tables: []uint32{uint32(table.ID)}, IdCount: uint64(count), IdFloor: uint64(max(table.IDFloor, changes.HighestID())),
+		Tables: []uint32{uint32(table.ID)}, IdCount: uint64(count), IdFloor: uint64(max(table.IDFloor, floor)),
 	}
-	t.send([]*messages.Step{step}, t.orAbort(func(result *result) {
-		done(changes.Number(int64(result.last[step.Partition].FirstId)))
-	}))
+	t.send([]*messages.Step{step}, t.orAbort(func(result *result) { next(int64(result.last[step.Partition].FirstId)) }))
 }

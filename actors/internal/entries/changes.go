@@ -35,7 +35,7 @@ func (c *Changes) Table() *schema.Table { return c.table }
 // Insert adds a row whose key must be new. A generated column that is NULL gets an id.
 func (c *Changes) Insert(row schema.Row) error { return c.add(messages.Change_INSERT, row) }
 
-// Put adds a row or replaces the one that has its key.
+// Put adds a row or replaces the one that has its key, but for the Go fields that SQL cannot see.
 func (c *Changes) Put(row schema.Row) error { return c.add(messages.Change_PUT, row) }
 
 // Update replaces the row that has a key with one whose key may be another.
@@ -45,10 +45,11 @@ func (c *Changes) Update(key, row schema.Row) error {
 			if err := c.Delete(key); err != nil {
 				return err
 			}
-			return c.addNumbered(messages.Change_INSERT, row)
+			c.noteIDs(row)
+			return c.addNumbered(messages.Change_INSERT, row, c.table.Pack)
 		}
 	}
-	return c.addNumbered(messages.Change_PUT, row)
+	return c.addNumbered(messages.Change_PUT, row, c.table.Pack)
 }
 
 // Delete removes the row that has a key.
@@ -59,7 +60,7 @@ func (c *Changes) Delete(key schema.Row) error {
 	for i, position := range c.table.KeyPositions() {
 		c.scratch[position] = key[i]
 	}
-	return c.addNumbered(messages.Change_DELETE, c.scratch)
+	return c.addNumbered(messages.Change_DELETE, c.scratch, c.table.PackKey)
 }
 
 // Truncate removes every row. It must be all that its transaction does.
@@ -75,24 +76,29 @@ func (c *Changes) Truncate() {
 
 func (c *Changes) add(kind messages.Change_Kind, row schema.Row) error {
 	for position := range row {
-		if !c.table.Columns[position].Generated {
-			continue
-		}
-		if row[position].IsNull() {
+		if c.table.Columns[position].Generated && row[position].IsNull() {
 			c.unnumbered = append(c.unnumbered, unnumberedRow{kind, row.Clone()})
 			c.list.bytes += bytesIn(row)
 			return nil
 		}
-		c.highestID = max(c.highestID, row[position].Int())
 	}
-	return c.addNumbered(kind, row)
+	c.noteIDs(row)
+	return c.addNumbered(kind, row, c.table.PackVisible)
 }
 
-func (c *Changes) addNumbered(kind messages.Change_Kind, row schema.Row) error {
+func (c *Changes) noteIDs(row schema.Row) {
+	for position := range row {
+		if c.table.Columns[position].Generated {
+			c.highestID = max(c.highestID, row[position].Int())
+		}
+	}
+}
+
+func (c *Changes) addNumbered(kind messages.Change_Kind, row schema.Row, pack packer) error {
 	if err := c.table.CheckKey(row); err != nil {
 		return err
 	}
-	if size := c.list.add(c.table, kind, row); size > schema.MaxEntryBytes {
+	if size := c.list.add(c.table, kind, row, pack); size > schema.MaxEntryBytes {
 		return schema.ErrEntryTooLarge(size)
 	}
 	return nil
@@ -120,7 +126,7 @@ func (c *Changes) Number(first int64) (err error) {
 				}
 			}
 		}
-		if err := c.addNumbered(waiting.kind, waiting.row); err != nil {
+		if err := c.addNumbered(waiting.kind, waiting.row, c.table.PackVisible); err != nil {
 			return err
 		}
 	}
@@ -154,15 +160,14 @@ type chunkKey struct {
 	partition int
 }
 
+// packer appends those columns of a row that a change names.
+type packer func(dst []byte, row schema.Row) []byte
+
 // add packs a row, and returns its size.
-func (l *changeList) add(table *schema.Table, kind messages.Change_Kind, row schema.Row) int {
+func (l *changeList) add(table *schema.Table, kind messages.Change_Kind, row schema.Row, pack packer) int {
 	change := l.open(table, kind, table.Partition(row, l.partitions))
 	start := len(change.Rows)
-	if kind == messages.Change_DELETE {
-		change.Rows = table.PackKey(change.Rows, row)
-	} else {
-		change.Rows = table.Pack(change.Rows, row)
-	}
+	change.Rows = pack(change.Rows, row)
 	l.bytes += len(change.Rows) - start
 	return len(change.Rows) - start
 }

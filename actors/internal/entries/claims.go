@@ -53,11 +53,16 @@ func (w *workspace) addClaim(claims *changeList, kind messages.Change_Kind, inde
 	if value == nil {
 		return
 	}
-	claims.add(w.machine.catalog.Table(index.Claims), kind, schema.Row{
+	table := w.machine.catalog.Table(index.Claims)
+	claim := schema.Row{
 		schema.ClaimValue:    schema.BytesValue(schema.Binary, value),
 		schema.ClaimOwner:    schema.BytesValue(schema.Binary, t.AppendRowKey(nil, owner)),
 		schema.ClaimDeadline: schema.IntValue(int64(t.Deadline(owner))),
-	})
+	}
+	if kind == messages.Change_CLAIM {
+		claim[schema.ClaimText] = schema.StringValue(t.IndexedValues(index, owner).String())
+	}
+	claims.add(table, kind, claim, table.Pack)
 }
 
 // stageClaim claims or releases the incoming row of a claims table.
@@ -77,7 +82,8 @@ func (w *workspace) stageClaim(t *table, kind messages.Change_Kind) error {
 		return t.errChanged()
 	case found:
 		owner := w.machine.tables[t.Owner]
-		return schema.Errorf(schema.CodeDuplicateKey, "duplicate key in unique index %s of table %s", owner.IndexClaimedIn(t.ID).Name, owner.Name)
+		return owner.ErrDuplicateIn(owner.IndexClaimedIn(t.ID), t.incoming[schema.ClaimText].String())
 	}
+	t.incoming[schema.ClaimText] = schema.Value{}
 	return w.put(t, t.incoming)
 }

@@ -19,7 +19,7 @@ func (m *Machine) handleKeys(sender any, request *messages.KeyRequest) {
 	switch {
 	case err == nil:
 		m.host.Reply(sender, reply)
-	case errors.Is(err, errNeedsClaims):
+	case errors.Is(err, errNeedsOthers):
 		m.host.Delegate(sender, request)
 	default:
 		m.waitOrRefuse(err, sender, request)
@@ -29,6 +29,9 @@ func (m *Machine) handleKeys(sender any, request *messages.KeyRequest) {
 func (m *Machine) writeKeys(request *messages.KeyRequest, reply *messages.KeyReply) error {
 	if repeated, err := m.replay(request.Client, request.Sequence, reply); repeated || err != nil {
 		return err
+	}
+	if m.bringsNewIDs(request) {
+		return errNeedsOthers
 	}
 	j := &m.journal
 	defer func() { j.images = reuse(j.images) }()
@@ -85,7 +88,7 @@ func (m *Machine) imagesAlone(work func(*workspace) error) ([]byte, error) {
 		return nil, err
 	}
 	if len(w.deriveClaims()) > 0 {
-		return nil, errNeedsClaims
+		return nil, errNeedsOthers
 	}
 	if err := m.certify(w); err != nil {
 		return nil, err
@@ -116,7 +119,7 @@ func bytesIn(row schema.Row) (size int) {
 
 var (
 	errNeedsWorkspace = errors.New("the request must see its own writes")
-	errNeedsClaims    = errors.New("the request must claim unique values in other partitions")
+	errNeedsOthers    = errors.New("the request must claim unique values or ids in other partitions")
 )
 
 // plainRows reads the latest rows and turns writes straight into images. That serves any request

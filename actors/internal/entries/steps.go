@@ -223,7 +223,11 @@ func (m *Machine) await(w *workspace, step *messages.Step, reply *messages.StepR
 	own := changeList{partitions: m.partitions}
 	for e := range w.writes {
 		if kind, packed := e.change(); slices.Contains(ids, e.table.ID) {
-			own.add(e.table.Table, kind, e.table.mustUnpack(packed, e.table.probe))
+			pack := e.table.Pack
+			if kind == messages.Change_DELETE {
+				pack = e.table.PackKey
+			}
+			own.add(e.table.Table, kind, e.table.mustUnpack(packed, e.table.probe), pack)
 		}
 	}
 	w.outgoing = own.changes

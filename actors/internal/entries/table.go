@@ -17,6 +17,8 @@ type table struct {
 	// localUnique are the unique indexes that this partition can check alone, and claimed are the rest.
 	localUnique, claimed []*schema.Index
 	hasUnique            bool
+	// counted tells that a put may bring the id of a generated column.
+	counted bool
 	// conditions are those of its watchers.
 	conditions map[string]*condition
 	lasting
@@ -52,6 +54,7 @@ func (m *Machine) newTable(rows *store.Table) *table {
 		}
 	}
 	t.hasUnique = len(t.claimed)+len(t.localUnique) > 0
+	t.counted = slices.ContainsFunc(def.Columns, isCounted)
 	if previous := m.tables[def.ID]; previous != nil {
 		t.lasting = previous.lasting
 	} else if def.MaxEntries > 0 {

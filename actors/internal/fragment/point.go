@@ -204,6 +204,9 @@ func (p *Point) write(reader *entries.Reader, changes *entries.Changes) (err err
 	for i := 0; i < len(p.computed) && err == nil; i++ {
 		err = writer.write(p.computed[i])
 	}
+	if err == nil && changes.HighestID() > 0 {
+		return errDeclined // The table's counter, which lies elsewhere, must pass that id.
+	}
 	p.result.Rows = writer.Rows()
 	return err
 }

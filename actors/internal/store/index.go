@@ -203,11 +203,7 @@ func (t *Table) IndexState(id schema.IndexID) (built bool, failure error) {
 
 // ErrDuplicate refuses a row that repeats a value of a unique index.
 func ErrDuplicate(def *schema.Table, index *schema.Index, row schema.Row) error {
-	values := make(schema.Row, len(index.Columns))
-	for i, column := range index.Columns {
-		values[i] = row[def.Position(column.Column)]
-	}
-	return schema.Errorf(schema.CodeDuplicateKey, "duplicate key %s in unique index %s of table %s", values, index.Name, def.Name)
+	return def.ErrDuplicateIn(index, def.IndexedValues(index, row).String())
 }
 
 // ErrNotKey refuses a row for which the expression of a key index is not the key.
