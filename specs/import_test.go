@@ -105,7 +105,36 @@ var _ = Describe("troupe import and export", Ordered, ContinueOnFailure, Label("
 		Entry("an open quote", "id,who\n1,a\n2,\"b\n", `line 3: a quote is never closed`),
 		Entry("an unknown column", "id,whom\n1,a\n", `no column "whom"`),
 		Entry("another encoding", "id,who\n1,Lu\xeds\n", `line 2: it is not UTF-8`),
+		Entry("UTF-16 with no byte-order mark", "i\x00d\x00\n\x001\x00", `line 1: it is not UTF-8`),
 	)
+
+	DescribeTable("does not let a flag hide", func(content, flag, message string) {
+		Expect(run("import", "bill", saved("f.csv", content), flag).Stderr).To(ContainSubstring(message))
+	},
+		Entry("two separators that fit alike", "Ann;2,5\nBob;3,5\n", "--columns=who,id", `the separator may be ',' or ';'`),
+		Entry("a header in another order", "id,who\n1,2\n", "--columns=who,id", "line 1 is a header that differs"),
+		Entry("bytes that are not UTF-8", "id,who\n1,Lu\xeds\n", "--encoding=utf-8", "line 2: it is not UTF-8"),
+	)
+
+	It("keeps separators in the text of a lone column", func(ctx SpecContext) {
+		mustRun("sql", "-e", `CREATE TABLE fresh (t VARCHAR)`)
+		mustRun("import", "fresh", saved("f.csv", "t\nx;\n;\na;b\n\"\x01\"\n"))
+		want, err := answerOf(ctx, grid, `SELECT t FROM fresh`)
+		Expect(want, err).To(And(HaveLen(4), ContainElements("('x;')", "(';')", "('a;b')")))
+		path := saved("f.csv", mustRun("export", "fresh", "-").Stdout)
+		mustRun("sql", "-e", `DROP TABLE fresh`)
+		mustRun("import", "fresh", path)
+		Expect(answerOf(ctx, grid, `SELECT t FROM fresh`)).To(ConsistOf(want))
+	})
+
+	It("makes generated ids go on from the file's", func(ctx SpecContext) {
+		mustRun("sql", "-e", `CREATE TABLE fresh (id INT AUTO_INCREMENT PRIMARY KEY, who VARCHAR, n INT)`)
+		mustRun("import", "fresh", saved("f.csv", "id,who,n\n1,a,\n2,b,5\n,c,\n"))
+		mustRun("import", "fresh", saved("f.csv", "sep=;\n2;x\n7;d\n2;B\n"), "--replace", "--columns=id,who")
+		mustRun("sql", "-e", `INSERT INTO fresh (who) VALUES ('e')`)
+		Expect(answerOf(ctx, grid, `SELECT id, who FROM fresh`)).To(ConsistOf("(1, 'a')", "(2, 'B')", "(3, 'c')", "(7, 'd')", "(8, 'e')"))
+		Expect(answerOf(ctx, grid, `SELECT n FROM fresh WHERE id = 2`)).To(ConsistOf("(5)"))
+	})
 
 	It("makes no table of a file with a row of totals or of units", func() {
 		Expect(run("import", "fresh", saved("f.csv", "who,n,day\na,1,\nb,2,\nTotal,3,\n")).Stderr).To(ContainSubstring("line 4 looks like a row of totals"))

@@ -16,16 +16,22 @@ type csvWriter struct {
 	out            *bufio.Writer
 	separator      byte
 	marksEmptyRows bool
+	// quoted has the characters for which a text is put in quotes.
+	quoted string
 }
 
 func newCSV(out *bufio.Writer, columns []string) Writer {
-	return csvWriter{out, ',', false}.begin(columns)
+	return csvWriter{out, ',', false, "\"\r\n,"}.begin(columns)
 }
 
 // Delimited is CSV with any separator, for files that will be imported again.
 func Delimited(separator byte) Format {
 	return func(out *bufio.Writer, columns []string) Writer {
-		return csvWriter{out, separator, true}.begin(columns)
+		quoted := "\"\r\n" + string(separator)
+		if len(columns) == 1 { // Its header cannot show a reader which separator is meant.
+			quoted += ",\t;|"
+		}
+		return csvWriter{out, separator, true, quoted}.begin(columns)
 	}
 }
 
@@ -58,10 +64,9 @@ func (w csvWriter) Row(row schema.Row) {
 
 func (csvWriter) End(bool) {}
 
-// appendText also quotes outer spaces, which many readers trim.
+// appendText also quotes outer spaces and a leading control character, which many readers trim.
 func (w csvWriter) appendText(line []byte, text string) []byte {
-	if text != "" && text != EmptyRowMark && strings.TrimSpace(text) == text &&
-		!strings.ContainsAny(text, "\"\r\n") && strings.IndexByte(text, w.separator) < 0 {
+	if text != "" && text[0] > ' ' && text != EmptyRowMark && strings.TrimSpace(text) == text && !strings.ContainsAny(text, w.quoted) {
 		return append(line, text...)
 	}
 	return append(append(append(line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')

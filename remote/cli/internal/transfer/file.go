@@ -80,7 +80,9 @@ func (in *input) text(progress io.Writer) (text io.Reader, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("the encoding %q is unknown", in.encoding)
 		}
-		decoder = named.NewDecoder()
+		if named != unicode.UTF8 { // Its decoder would replace the bad bytes that the reader must report.
+			decoder = named.NewDecoder()
+		}
 	}
 	return transform.NewReader(text, unicode.BOMOverride(decoder)), nil
 }

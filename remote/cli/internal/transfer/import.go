@@ -109,9 +109,9 @@ func (im *importer) readHeader() error {
 	}
 	im.names, err = headerNames(header)
 	if im.Columns != nil && !slices.EqualFunc(im.names, im.Columns, strings.EqualFold) {
-		im.names, im.layout = im.Columns, layout{separator: im.layout.separator, columns: len(im.Columns)}
-		return nil
+		return im.doWithoutHeader(header.line)
 	}
+	im.layout.skip = header.line
 	if err == nil && im.table == nil && !strings.ContainsFunc(strings.Join(im.names, ""), unicode.IsLetter) {
 		return fmt.Errorf("line %d does not look like a header; name the columns with --columns, or the separator with --delimiter", header.line)
 	}
@@ -119,6 +119,18 @@ func (im *importer) readHeader() error {
 		fmt.Fprintf(im.Notes, "the header is on line %d\n", header.line)
 	}
 	return err
+}
+
+// doWithoutHeader takes the given columns, unless the row that would have been the header names them otherwise.
+func (im *importer) doWithoutHeader(line int) error {
+	isValue := func(name string) bool {
+		return (im.table == nil || im.column(name) == nil) && !slices.ContainsFunc(im.Columns, func(given string) bool { return strings.EqualFold(name, given) })
+	}
+	if len(im.names) > 1 && !slices.ContainsFunc(im.names, isValue) {
+		return fmt.Errorf("line %d is a header that differs from the columns given; leave those out", line)
+	}
+	im.names, im.layout.columns, im.layout.padded = im.Columns, len(im.Columns), false
+	return nil
 }
 
 // each makes one pass over the file's rows, some at a time.

@@ -20,11 +20,14 @@ type layout struct {
 	columns int
 }
 
+// headerBonus makes a row that names a table's columns outweigh any count of rows.
+const headerBonus = 1 << 20
+
 // separatorLine is how Excel names a file's separator.
 var separatorLine = regexp.MustCompile(`^"?sep=(.)"?\r?\n`)
 
-// findLayout reads the start of a file, and returns its layout and its header. Of the separators
-// given it takes the one that cuts the most rows alike. isColumn may be nil.
+// findLayout reads the start of a file, and returns its header, and a layout that does not yet skip it. Of the
+// separators given it takes the one that cuts the most rows alike. isColumn may be nil.
 func findLayout(text io.Reader, separators string, isColumn func(name string) bool) (best layout, header record, err error) {
 	start := chunker{source: text}
 	for !start.ended && strings.Count(start.pending, "\n") < 20 && len(start.pending) < maxRecordBytes {
@@ -32,27 +35,38 @@ func findLayout(text io.Reader, separators string, isColumn func(name string) bo
 			return layout{}, record{}, err
 		}
 	}
+	if firstLine, _, _ := strings.Cut(start.pending, "\n"); strings.ContainsRune(firstLine, 0) {
+		return layout{}, record{}, errors.New("line 1: it is not UTF-8 text; name the file's encoding, as in --encoding utf-16le")
+	}
 	skip := 0
 	if named := separatorLine.FindStringSubmatch(start.pending); named != nil {
 		separators, skip = named[1][:1], 1
 	}
-	bestScore := -1
+	bestScore, rival := -1, byte(0)
 	for _, separator := range []byte(separators) {
 		candidate := layout{separator: separator, padded: true, skip: skip}
 		rows, _ := candidate.sample(start)
 		if row, score := findHeader(rows, isColumn); score > bestScore {
-			best, header, bestScore = candidate, row, score
+			best, header, bestScore, rival = candidate, row, score, 0
+		} else if score == bestScore && 0 < score && score < headerBonus {
+			rival = separator
 		}
+	}
+	if rival != 0 {
+		return layout{}, record{}, fmt.Errorf("the separator may be %q or %q; say which with --delimiter", best.separator, rival)
 	}
 	if header.cells == nil {
 		return layout{}, record{}, errors.New("the file is empty")
+	}
+	if len(header.cells) == 1 { // The rows of a lone column are no evidence: their text may hold any separator.
+		best.separator = separators[0]
 	}
 	best.padded = false
 	if rows, _ := best.sample(start); len(header.cells) > 1 {
 		raw := rows[slices.IndexFunc(rows, func(row record) bool { return row.line >= header.line })]
 		best.padded = len(raw.cells) > 1 && !slices.ContainsFunc(raw.cells[1:], func(c cell) bool { return !strings.HasPrefix(c.Text(), " ") })
 	}
-	best.skip, best.columns = header.line, header.width()
+	best.columns = header.width()
 	return best, header, nil
 }
 
@@ -67,7 +81,7 @@ func (l layout) sample(start chunker) ([]record, error) {
 
 // findHeader picks the first row that is not a title, and scores how well the separator suits the rows.
 func findHeader(rows []record, isColumn func(string) bool) (header record, score int) {
-	const mostTitles, headerBonus = 20, 1 << 20
+	const mostTitles = 20
 	counts, usual := map[int]int{}, 0
 	for _, row := range rows {
 		if counts[len(row.cells)]++; counts[len(row.cells)] >= counts[usual] {
