@@ -227,7 +227,8 @@ var _ = Describe("Rights", Ordered, ContinueOnFailure, func() {
 	It("keep passwords out of errors and system views", func(ctx SpecContext) {
 		for _, text := range []string{
 			"/* new */ create user eve with pasword 'secret'", "CRATE USER eve PASSWORD 'secret'", "ALTER USER eve WITH PASSWORD secret",
-			"SELECT 1; CREATE USER eve IDENTIFIED BY 'secret'",
+			"SELECT 1; CREATE USER eve IDENTIFIED BY 'secret'", "SET PASSWORD = 'secret'", "CREATE ROLE eve PASSWORD 'secret'",
+			"GRANT ALL ON *.* TO eve IDENTIFIED BY 'secret'",
 		} {
 			Expect(admin.Exec(ctx, text)).Error().To(MatchError(Not(ContainSubstring("secret"))))
 		}

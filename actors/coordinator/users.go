@@ -82,7 +82,7 @@ func (s *Service) userRows() (rows []schema.Row) {
 }
 
 // beforePassword matches what may be followed by a password, in a statement that may well be misspelt.
-var beforePassword = regexp.MustCompile(`(?is)\b(CREATE|ALTER)\s+USER\s+(IF\s+NOT\s+EXISTS\s+)?\w*|\bUSER\b.*?\b(PASSWORD|IDENTIFIED)\b`)
+var beforePassword = regexp.MustCompile(`(?is)\b(CREATE|ALTER)\s+USER\s+(IF\s+NOT\s+EXISTS\s+)?\w*|\b(USER|ROLE|SET|GRANT)\b.*?\b(PASSWORD|IDENTIFIED)\b`)
 
 // withoutPassword cuts a statement short of any password. It is quick for a lone query or write.
 func withoutPassword(text string) string {

@@ -26,8 +26,8 @@ const shellHelp = `End each statement with a semicolon. Tab completes names, Ctr
   \format FORMAT   table, csv or json
   \q               leave, as Ctrl-D does`
 
-// holdsSecret matches statements that must not reach the history file.
-var holdsSecret = regexp.MustCompile(`(?i)\b(?:PASSWORD|IDENTIFIED)\b`)
+// holdsSecret matches statements that must not reach the history file, misspelt ones too.
+var holdsSecret = regexp.MustCompile(`(?i)\b(?:PASSWORD|IDENTIFIED|(?:CREATE|ALTER)\s+USER)\b`)
 
 // shell is troupe sql on a terminal.
 type shell struct {
