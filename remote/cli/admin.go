@@ -120,7 +120,8 @@ func newAcceptLossCommand() *cobra.Command {
 		Long: `Start every lost partition again, empty. A partition is lost while all the nodes that hold
 it are down, and operations on it fail. If one of those nodes can be started with its data
 folder, do that instead: after this command, the rows in its copies are discarded.`,
-		Args: cobra.NoArgs,
+		Example: "  troupe accept-loss --addr 127.0.0.1:7410",
+		Args:    cobra.NoArgs,
 	}
 	addresses := addressesFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {

@@ -13,7 +13,8 @@ func newDemoCommand() *cobra.Command {
 		Short: "Take a short tour of a cluster that runs in this process",
 		Long: `Start three nodes in this process, fill them with a generated store, and answer one question
 by key, by scan and by SQL. It takes a few seconds, and reads and writes no files.`,
-		Args: cobra.NoArgs,
+		Example: "  troupe demo\n  troupe demo --serve",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return demo.Run(command.Context(), command.OutOrStdout(), serve)
 		},

@@ -14,10 +14,11 @@ const modulePath = "github.com/troupe-db/troupe"
 
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Show the release and the version of its protocol",
-		Long:  "Show the release and the version of its protocol. Nodes and clients work together if their protocols are the same.",
-		Args:  cobra.NoArgs,
+		Use:     "version",
+		Short:   "Show the release and the version of its protocol",
+		Long:    "Show the release and the version of its protocol. Nodes and clients work together if their protocols are the same.",
+		Example: "  troupe version",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			_, err := fmt.Fprintf(command.OutOrStdout(), "troupe %s, protocol %d, %s %s/%s\n",
 				release(), transport.ProtocolVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
