@@ -153,6 +153,15 @@ var _ = Describe("troupe follow", Ordered, ContinueOnFailure, Label("norace"), f
 		f.eventually(`SELECT COUNT(*) FROM docs`).Should(ConsistOf("(6)"))
 	})
 
+	It("keeps both rows that share a deferrable key for a moment", func(ctx SpecContext) {
+		f := begin(ctx, harness.Options{})
+		f.onSource(`CREATE TABLE seats (id int PRIMARY KEY DEFERRABLE INITIALLY DEFERRED, guest text);
+			ALTER TABLE seats REPLICA IDENTITY FULL; INSERT INTO seats VALUES (1, 'old'), (2, 'next'), (3, 'last')`)
+		f.startAndAwaitCopy()
+		f.onSource(`INSERT INTO seats VALUES (1, 'new'); DELETE FROM seats WHERE guest = 'old'; UPDATE seats SET id = id + 1`)
+		f.expectSame(`SELECT * FROM seats`)
+	})
+
 	DescribeTable("stops, naming the table and the cause, at", func(ctx SpecContext, change, cause string) {
 		f := begin(ctx, harness.Options{})
 		f.onSource(`CREATE TABLE t (id int PRIMARY KEY, n numeric); INSERT INTO t VALUES (1, 1)`)

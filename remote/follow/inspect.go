@@ -17,6 +17,7 @@ type sourceTable struct {
 	Files   string
 	Columns []sourceColumn
 	// Key names the columns of the replica identity, or else of the primary key; none if there is neither.
+	// A deferrable key does not count, since two rows may share it within a transaction.
 	Key []string
 	// Rows is PostgreSQL's estimate.
 	Rows int64
@@ -81,7 +82,7 @@ func (s *source) describeTable(ctx context.Context, t *sourceTable) error {
 			(SELECT coalesce(sum(greatest(reltuples, 0)), 0)::bigint FROM leaves),
 			(SELECT array(SELECT attname::text FROM unnest(indkey[0:indnkeyatts - 1]) WITH ORDINALITY k (attnum, place)
 					JOIN pg_attribute a ON attrelid = c.oid AND a.attnum = k.attnum ORDER BY place)
-				FROM pg_index WHERE indrelid = c.oid AND (indisreplident OR indisprimary) ORDER BY indisreplident DESC LIMIT 1)
+				FROM pg_index WHERE indrelid = c.oid AND indimmediate AND (indisreplident OR indisprimary) ORDER BY indisreplident DESC LIMIT 1)
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = $1::oid`, t.OID,
 	).Scan(&t.Schema, &t.Name, &t.Partitioned, &t.Files, &t.Rows, &t.Key)
 	if err != nil {
