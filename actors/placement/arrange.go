@@ -14,7 +14,7 @@ import (
 func (s *Service) arrangeMembers() {
 	for {
 		// A new leader's map may be behind until the barrier has passed.
-		if s.raft.leads() && s.raft.Barrier(s.config.FailureTimeout).Error() == nil {
+		if s.raft.leads() && s.resultOf(s.raft.Barrier(s.config.FailureTimeout)) == nil {
 			s.arrangeForTerm()
 		}
 		select {
@@ -72,7 +72,7 @@ func (s *Service) committing(command *messages.Command) arrangement {
 type reconfiguration func(raft.ServerID, raft.ServerAddress, uint64, time.Duration) raft.IndexFuture
 
 func (s *Service) adding(add reconfiguration, id string) arrangement {
-	return func() error { return add(raft.ServerID(id), raft.ServerAddress(id), 0, s.config.beat()).Error() }
+	return func() error { return s.resultOf(add(raft.ServerID(id), raft.ServerAddress(id), 0, s.config.beat())) }
 }
 
 // matchConfiguration sends the log to all members and no one else, and shows Raft's voters in the map.
@@ -87,7 +87,7 @@ func (s *Service) matchConfiguration(cluster *messages.ClusterMap) arrangement {
 	for _, server := range s.raft.servers() {
 		member := cluster.Member(string(server.ID))
 		if member == nil {
-			return func() error { return s.raft.RemoveServer(server.ID, 0, s.config.beat()).Error() }
+			return func() error { return s.resultOf(s.raft.RemoveServer(server.ID, 0, s.config.beat())) }
 		}
 		if server.Suffrage == raft.Voter {
 			voters = append(voters, member.Id)
@@ -110,7 +110,7 @@ func (s *Service) moveVote(cluster *messages.ClusterMap) arrangement {
 	}
 	surplus := slices.DeleteFunc(voters, func(id string) bool { return slices.Contains(wanted, id) })
 	demote := func(id string) arrangement {
-		return func() error { return s.raft.DemoteVoter(raft.ServerID(id), 0, s.config.beat()).Error() }
+		return func() error { return s.resultOf(s.raft.DemoteVoter(raft.ServerID(id), 0, s.config.beat())) }
 	}
 	if dead := slices.IndexFunc(surplus, func(id string) bool { return !s.allAwake([]string{id}) }); dead >= 0 && surplus[dead] != s.self.Id {
 		return demote(surplus[dead])
@@ -123,7 +123,7 @@ func (s *Service) moveVote(cluster *messages.ClusterMap) arrangement {
 	switch heir := reliable[0]; {
 	case !slices.Contains(reliable, s.self.Id):
 		return func() error {
-			return s.raft.LeadershipTransferToServer(raft.ServerID(heir), raft.ServerAddress(heir)).Error()
+			return s.resultOf(s.raft.LeadershipTransferToServer(raft.ServerID(heir), raft.ServerAddress(heir)))
 		}
 	case len(surplus) > 0:
 		return demote(surplus[0])

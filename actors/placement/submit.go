@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"github.com/hashicorp/raft"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/actors/internal/ask"
@@ -61,7 +62,7 @@ func (s *Service) commit(command *messages.Command) *messages.Outcome {
 		return failure(err)
 	}
 	applied := s.raft.Apply(encoded, s.config.FailureTimeout)
-	if applied.Error() != nil {
+	if s.resultOf(applied) != nil {
 		return failure(errNoLeader)
 	}
 	outcome := applied.Response().(*messages.Outcome)
@@ -71,13 +72,25 @@ func (s *Service) commit(command *messages.Command) *messages.Outcome {
 	return outcome
 }
 
+// resultOf waits for Raft only until the service ends: what is queued as Raft shuts down is never answered.
+func (s *Service) resultOf(future raft.Future) error {
+	result := make(chan error, 1)
+	go func() { result <- future.Error() }()
+	select {
+	case err := <-result:
+		return err
+	case <-s.Done():
+		return raft.ErrRaftShutdown
+	}
+}
+
 // spreadNews follows each change with an empty entry, since followers learn that one entry is
 // committed only from the next.
 func (s *Service) spreadNews() {
 	for {
 		select {
 		case <-s.news:
-			_ = s.raft.Barrier(s.config.beat()).Error() // A new leader logs an entry of its own.
+			_ = s.resultOf(s.raft.Barrier(s.config.beat())) // A new leader logs an entry of its own.
 		case <-s.Done():
 			return
 		}
