@@ -26,6 +26,12 @@ const (
 	keptSnapshots    = 2
 )
 
+// raftFormat is the version of the entries and snapshots in Raft's folder. It is kept beside the votes.
+const (
+	raftFormat    = 1
+	raftFormatKey = "TroupeFormat"
+)
+
 // batchEntries lets a whole rebalance's changes share a write to disk.
 const batchEntries = 1024
 
@@ -105,11 +111,34 @@ func openRaftStores(identity *Identity, logger hclog.Logger) (stores raftStores,
 	if err != nil {
 		return stores, damagedRaft(identity, err)
 	}
+	if err := checkRaftFormat(file, identity); err != nil {
+		return stores, errors.Join(err, file.Close())
+	}
 	stores = raftStores{file, file, snapshots, file.Close}
 	if err := stores.belongTo(identity); err != nil {
 		return stores, errors.Join(damagedRaft(identity, err), file.Close())
 	}
 	return stores, nil
+}
+
+// checkRaftFormat marks a new file with the format, and refuses a file of another.
+func checkRaftFormat(file raft.StableStore, identity *Identity) error {
+	format, err := markRaftFormat(file)
+	switch {
+	case err != nil:
+		return damagedRaft(identity, err)
+	case format != raftFormat:
+		return schema.Errorf(schema.CodeUnsupported, "%s has format %d, and this release reads format %d", raftFile(identity), format, raftFormat)
+	}
+	return nil
+}
+
+func markRaftFormat(file raft.StableStore) (format uint64, err error) {
+	defer recoverDamage(&err)
+	if format, err = file.GetUint64([]byte(raftFormatKey)); errors.Is(err, raftboltdb.ErrKeyNotFound) {
+		return raftFormat, file.SetUint64([]byte(raftFormatKey), raftFormat)
+	}
+	return format, err
 }
 
 // belongTo checks that the folder has lost neither a member's votes nor the votes' member.

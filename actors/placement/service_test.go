@@ -10,6 +10,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/cluster"
+	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -158,6 +159,17 @@ var _ = Describe("Placement", func() {
 		Entry("without its identity", "identity.json", os.Remove),
 		Entry("with a torn identity", "identity.json", func(path string) error { return os.Truncate(path, 10) }),
 	)
+
+	It("refuses a Raft file of another format", func(ctx SpecContext) {
+		dir := GinkgoT().TempDir()
+		startAll(ctx, dir)[0].crash()
+		file, err := raftboltdb.NewBoltStore(filepath.Join(dir, "raft", "raft.db"))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(file.GetUint64([]byte("TroupeFormat"))).To(BeEquivalentTo(1))
+		Expect(file.SetUint64([]byte("TroupeFormat"), 2)).To(Succeed())
+		Expect(file.Close()).To(Succeed())
+		Expect(open(dir, 0)).Error().To(And(MatchError(schema.CodeUnsupported), MatchError(ContainSubstring("raft.db has format 2"))))
+	}, patience)
 
 	It("finds a partition's actor from the map", func() {
 		local := actor.NewPID("here", "activated")
