@@ -94,6 +94,9 @@ func (c *call) tryPoint() bool {
 		return false
 	}
 	point.Done = func(done *messages.PointDone) { c.finishPoint(plan.prepared, done) }
+	if plan.Write != nil {
+		c.service.pointWrites.Add(1)
+	}
 	c.service.config.Fragments.RunPoint(primary.Address, point)
 	return true
 }
@@ -116,6 +119,9 @@ func (s *Service) aim(point *fragment.Point, plan *prepared) (aimed bool) {
 
 // finishPoint runs in the partition's actor or on a peer's connection, so it must not block.
 func (c *call) finishPoint(plan *prepared, done *messages.PointDone) {
+	if plan.Write != nil {
+		c.service.pointWrites.Add(-1)
+	}
 	err := done.Error.Err()
 	if done.Declined {
 		plan.point.declines.Add(1)

@@ -67,7 +67,7 @@ func (s *statement) queryID() string {
 }
 
 // OpenStatements is the number of statements that this node coordinates now.
-func (s *Service) OpenStatements() int { return len(s.running.list()) }
+func (s *Service) OpenStatements() int { return len(s.running.list()) + int(s.pointWrites.Load()) }
 
 // runningRows is this node's part of SYS.SQL_QUERIES.
 func (s *Service) runningRows() (rows []schema.Row) {

@@ -74,6 +74,8 @@ type Service struct {
 	statistics *statistics
 	history    *history
 	running    registry
+	// pointWrites counts the writes under way that have no coordinator, and so are not in running.
+	pointWrites atomic.Int64
 	// executions is the set of each *execution that is under way.
 	executions   sync.Map
 	systemTables []*schema.Table

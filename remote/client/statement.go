@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"regexp"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -72,13 +73,15 @@ func onlyReads(request *messages.QueryRequest) bool {
 }
 
 // linkFor picks the node that has a point query's partition, if the statement is known to be one.
+// It avoids a node that is leaving: that would pass statements on until it closed, and cut the last ones off.
 func (g *Grid) linkFor(ctx context.Context, request *messages.QueryRequest) (*link, error) {
 	if request.Within != nil {
 		return g.linkWithin(ctx, request.Within)
 	}
 	if r := g.routes.Load(); len(r.active) > 1 {
-		if hash, ok := g.hints.affinityHash(request); ok {
-			l, _, err := g.linkTo(ctx, schema.PartitionOfHash(hash, r.partitions()))
+		hash, ok := g.hints.affinityHash(request)
+		if partition := schema.PartitionOfHash(hash, r.partitions()); ok && slices.Contains(r.active, r.primaries[partition]) {
+			l, _, err := g.linkTo(ctx, partition)
 			return l, err
 		}
 	}
