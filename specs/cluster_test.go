@@ -59,14 +59,16 @@ func (s squares) expectWhole(ctx context.Context) {
 	Expect(s.count(ctx)).To(Equal(squareCount))
 }
 
-// keepBusy runs puts, inserts and queries that must all succeed, until the returned function
-// is called. That checks that each insert was applied once.
+// keepBusy runs puts, inserts, updates and queries that must all succeed, until the returned function
+// is called. That checks that each insert and update was applied once.
 func (s squares) keepBusy(ctx context.Context) (finish func()) {
 	GinkgoHelper()
 	Expect(s.grid.Exec(ctx, `CREATE TABLE events (n BIGINT)`)).Error().NotTo(HaveOccurred())
+	mustExec(ctx, s.grid, `CREATE TABLE counters (id BIGINT PRIMARY KEY, n BIGINT)`)
+	mustExec(ctx, s.grid, `INSERT INTO counters SELECT _key, 0 FROM squares`)
 	var stopped atomic.Bool
 	var workers sync.WaitGroup
-	var inserted int64
+	var inserted, updated int64
 	repeat := func(step func(round int64)) {
 		workers.Go(func() {
 			defer GinkgoRecover()
@@ -83,6 +85,10 @@ func (s squares) keepBusy(ctx context.Context) (finish func()) {
 		Expect(s.grid.Exec(ctx, `INSERT INTO events VALUES (?), (?)`, round, -round)).To(BeEquivalentTo(2))
 		inserted += 2
 	})
+	repeat(func(round int64) {
+		Expect(s.grid.Exec(ctx, `UPDATE counters SET n = n + 1 WHERE id = ?`, round%squareCount)).To(BeEquivalentTo(1))
+		updated++
+	})
 	repeat(func(int64) { Expect(s.count(ctx)).To(Equal(squareCount)) })
 	stop := func() {
 		stopped.Store(true)
@@ -95,6 +101,7 @@ func (s squares) keepBusy(ctx context.Context) (finish func()) {
 		var events int64
 		Expect(s.grid.QueryRow(ctx, `SELECT COUNT(*) FROM events`).Scan(&events)).To(Succeed())
 		Expect(events).To(Equal(inserted))
+		Expect(numberOf(ctx, s.grid, `SELECT SUM(n) FROM counters`)).To(BeEquivalentTo(updated))
 		s.expectWhole(ctx)
 	}
 }
@@ -256,5 +263,20 @@ var _ = Describe("A cluster", func() {
 			Expect(cache.Delete(ctx, key)).Error().NotTo(HaveOccurred())
 		}
 		Eventually(fill).WithArguments(stored).Should(BeNumerically(">", stored/2))
+	}, patience)
+
+	It("counts an open transaction's writes against its memory, until they are rolled back", func(ctx SpecContext) {
+		grid := harness.Start(harness.Options{Config: node.Config{Partitions: 4, Memory: 4 << 20}}).Client()
+		pages, page := openCache[int, string](ctx, grid, "pages"), strings.Repeat("x", 100_000)
+		tx := beginTx(ctx, grid, client.Bulk())
+		var err error
+		written := 0
+		for ; err == nil && written < 100; written++ {
+			err = pages.In(tx).Put(ctx, written, page)
+		}
+		Expect(err).To(MatchError(schema.CodeOutOfMemory))
+		Expect(written).To(BeNumerically("<", 40), "they should be refused before their bytes alone fill the node")
+		Expect(tx.Rollback(ctx)).To(Succeed())
+		Eventually(pages.Put).WithArguments(ctx, 1, page).Should(Succeed())
 	}, patience)
 })

@@ -93,13 +93,13 @@ var _ = Describe("A node with little memory", Ordered, ContinueOnFailure, Label(
 		Expect(open()).To(limit("statements open"))
 	})
 
-	It("refuses a large transaction", NodeTimeout(quickly), func(ctx SpecContext) {
+	It("refuses a transaction that it has no room to commit", NodeTimeout(quickly), func(ctx SpecContext) {
 		Expect(grid.Transact(ctx, func(tx *client.Tx) (err error) {
 			for key := 0; err == nil; key++ {
 				_, err = tx.Exec(ctx, "INSERT INTO t (k, v) VALUES (?, REPEAT('x', 1000000))", fmt.Sprint(key))
 			}
 			return err
-		})).To(limit("transaction"))
+		})).To(MatchError(schema.CodeOutOfMemory))
 	})
 
 	It("refuses to grow past --memory, and goes on with reads and deletes", NodeTimeout(quickly), func(ctx SpecContext) {

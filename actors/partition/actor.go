@@ -60,7 +60,7 @@ func newPartitionActor(h *Host, number int) *partitionActor {
 		Placement: h.config.Placement,
 		Network:   h.courier,
 		Seeding:   h.seeding,
-		Full:      func() bool { return h.bytes.Load() >= h.config.Memory },
+		Full:      a.isFull,
 	}
 	if h.config.Dir != "" {
 		a.disk.host, a.disk.partition = h, uint32(number)
@@ -171,6 +171,16 @@ func (a *partitionActor) flush() {
 	if len(a.readers) > 0 {
 		a.admitReaders()
 	}
+	a.reportBytes()
+}
+
+// isFull counts what this turn has added too, since one turn may stage a whole statement.
+func (a *partitionActor) isFull() bool {
+	a.reportBytes()
+	return a.host.bytes.Load() >= a.host.config.Memory
+}
+
+func (a *partitionActor) reportBytes() {
 	if bytes := int64(a.keeper.Bytes()); bytes != a.bytes.Load() {
 		a.host.bytes.Add(bytes - a.bytes.Swap(bytes))
 	}

@@ -116,9 +116,11 @@ func (m *Machine) recoverPrepared(prepared *messages.Prepared) {
 				return nil
 			}
 			e, _ := w.reads.include(image.table, m.keyOf(image.table, image.row), image.row)
-			if e.written = written; image.kind == messages.Change_PUT {
-				e.row = image.packed
+			if image.kind == messages.Change_PUT {
+				w.redraft(e, draft{written: written, row: image.packed})
 				w.noteUniques(e)
+			} else {
+				w.redraft(e, draft{written: written})
 			}
 			return nil
 		})
@@ -146,7 +148,8 @@ func (m *Machine) discard(w *workspace) {
 	m.receipts.end(w.name, 0)
 	delete(m.workspaces, ownerOf(w.name))
 	m.release(w)
-	w.over = true
+	w.charge(-w.bytes)
+	w.over, w.account = true, nil
 }
 
 func (m *Machine) announce(decided *decision) {

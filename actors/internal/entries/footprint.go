@@ -28,6 +28,21 @@ type entry struct {
 	revised int
 }
 
+const (
+	// entryBytes is about what an entry takes beside its keys and row, with its places in the map and the lists.
+	entryBytes = 224
+	// rowCopies keeps room for the commit, which cannot be refused once it is decided. It holds
+	// each row in the workspace, in the log and in the table at once.
+	rowCopies = 3
+)
+
+func (e *entry) writtenBytes() int {
+	if !e.written {
+		return 0
+	}
+	return entryBytes + len(e.key) + len(e.packedKey) + rowCopies*len(e.row)
+}
+
 // draft is what a transaction has made of a row.
 type draft struct {
 	written bool

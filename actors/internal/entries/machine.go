@@ -79,6 +79,8 @@ type Machine struct {
 type leadership struct {
 	ledSince   schema.Version
 	workspaces map[clock.Owner]*workspace
+	// workspaceBytes is the memory of the writes that wait in them.
+	workspaceBytes int
 	// holders are the workspaces that hold locks or are prepared. While there are none, nothing can wait.
 	holders []*workspace
 	waiters []waiter
@@ -104,6 +106,14 @@ func New(config Config) *Machine {
 
 // Store is the copy's rows, for statistics and checks.
 func (m *Machine) Store() *store.Store { return m.store }
+
+// WorkspaceBytes is about how much memory the writes of open transactions take.
+func (m *Machine) WorkspaceBytes() int {
+	if m.leadership == nil {
+		return 0
+	}
+	return m.workspaceBytes
+}
 
 // Lead makes the copy the primary, and takes up the locks of the transactions that it finds prepared.
 func (m *Machine) Lead() {

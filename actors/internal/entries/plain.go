@@ -102,12 +102,18 @@ func (m *Machine) checkGrowth(images []byte) error {
 		return nil
 	}
 	return m.eachImage(images, func(image image) error {
-		t := image.table
-		if image.kind != messages.Change_PUT || t.latest(image.row, t.probe) && bytesIn(image.row) <= bytesIn(t.probe) {
+		if image.kind != messages.Change_PUT {
 			return nil
 		}
-		return schema.Errorf(schema.CodeOutOfMemory, "the node is at its --memory limit: it takes no write that grows table %s", t.Name)
+		return image.table.refuseGrowth(image.row)
 	})
+}
+
+func (t *table) refuseGrowth(row schema.Row) error {
+	if t.latest(row, t.probe) && bytesIn(row) <= bytesIn(t.probe) {
+		return nil
+	}
+	return schema.Errorf(schema.CodeOutOfMemory, "the node is at its --memory limit: it takes no write that grows table %s", t.Name)
 }
 
 func bytesIn(row schema.Row) (size int) {

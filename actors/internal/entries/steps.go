@@ -65,7 +65,7 @@ func (m *Machine) workspaceOf(name *messages.Transaction) *workspace {
 	w := m.workspaces[ownerOf(name)]
 	if w == nil {
 		w = m.newWorkspace(name)
-		m.workspaces[ownerOf(name)] = w
+		m.workspaces[ownerOf(name)], w.account = w, &m.workspaceBytes
 	}
 	w.silence = 0
 	return w

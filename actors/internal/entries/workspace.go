@@ -40,6 +40,11 @@ type workspace struct {
 	unshown []*entry
 	readers atomic.Int32
 
+	// bytes is the memory of the writes. It is also added to account, which is nil
+	// unless the workspace outlives a call.
+	bytes   int
+	account *int
+
 	lockState
 	conversation
 }
@@ -92,6 +97,9 @@ func (w *workspace) read(e *entry, draft draft, key, into schema.Row) (found boo
 
 func (w *workspace) put(t *table, row schema.Row) error {
 	packed, err := t.appendRow(nil, row)
+	if err == nil && w.account != nil && w.machine.isFull() {
+		err = t.refuseGrowth(row)
+	}
 	if err != nil {
 		return err
 	}
@@ -111,10 +119,23 @@ func (w *workspace) write(t *table, key schema.Row, packed []byte) error {
 	if e.revised != w.stage {
 		e.revised, w.revisions = w.stage, append(w.revisions, revision{e, e.draft})
 	}
-	if e.draft = (draft{written: true, row: packed}); w.overlay != nil {
+	if w.redraft(e, draft{written: true, row: packed}); w.overlay != nil {
 		w.unshown = append(w.unshown, e)
 	}
 	return nil
+}
+
+func (w *workspace) redraft(e *entry, next draft) {
+	before := e.writtenBytes()
+	e.draft = next
+	w.charge(e.writtenBytes() - before)
+}
+
+func (w *workspace) charge(bytes int) {
+	if w.account != nil {
+		w.bytes += bytes
+		*w.account += bytes
+	}
 }
 
 // beginStage starts one step's writes.
@@ -132,7 +153,8 @@ func (w *workspace) staged() []revision { return w.revisions[w.stageStart:] }
 // revert undoes all but the first revisions.
 func (w *workspace) revert(keep int) {
 	for _, r := range slices.Backward(w.revisions[keep:]) {
-		r.entry.draft, r.entry.revised, w.overlay = r.previous, 0, nil
+		w.redraft(r.entry, r.previous)
+		r.entry.revised, w.overlay = 0, nil
 	}
 	w.revisions, w.stageStart = w.revisions[:keep], keep
 }

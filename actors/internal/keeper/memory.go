@@ -7,12 +7,12 @@ const (
 	leastMeasureBytes = 16 << 10
 )
 
-// Bytes returns about how much memory the copy's data takes.
+// Bytes returns about how much memory the copy's data and its open transactions' writes take.
 func (k *Keeper) Bytes() int {
 	if k.unmeasured > max(leastMeasureBytes, k.measured/measureShare) {
 		k.measure()
 	}
-	return k.measured
+	return k.measured + k.entries.WorkspaceBytes()
 }
 
 func (k *Keeper) measure() {

@@ -26,6 +26,13 @@ func (im *importer) load(ctx context.Context) (count int64, err error) {
 	if im.Piecemeal {
 		return im.loadInto(ctx, im.table, im.grid)
 	}
+	if count, err = im.loadWhole(ctx); errors.Is(err, client.ErrOutOfMemory) {
+		err = fmt.Errorf("%w; --piecemeal needs less memory than one transaction", err)
+	}
+	return count, err
+}
+
+func (im *importer) loadWhole(ctx context.Context) (count int64, err error) {
 	tx, err := im.grid.Begin(ctx, client.Bulk())
 	if err != nil {
 		return 0, err
