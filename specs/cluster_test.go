@@ -279,4 +279,16 @@ var _ = Describe("A cluster", func() {
 		Expect(tx.Rollback(ctx)).To(Succeed())
 		Eventually(pages.Put).WithArguments(ctx, 1, page).Should(Succeed())
 	}, patience)
+
+	It("lets a bulk transaction follow another at once without a conflict", func(ctx SpecContext) {
+		grid := harness.Start(harness.Options{Nodes: 3, Durable: true, Config: small}).Client()
+		cache := openSquares(ctx, grid)
+		for range 30 {
+			tx := beginTx(ctx, grid, client.Bulk())
+			for key := range int64(20) {
+				Expect(cache.In(tx).Put(ctx, key, key*key)).To(Succeed())
+			}
+			Expect(tx.Commit(ctx)).To(Succeed())
+		}
+	}, patience)
 })

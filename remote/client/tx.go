@@ -166,7 +166,9 @@ func (tx *Tx) Commit(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return schema.AsError(err)
 	}
-	if tx.session == nil {
+	// Loads follow one another closely. In a session their writes wait for the last one's
+	// commit to reach every partition, where kept ones would conflict with it.
+	if tx.session == nil && !tx.options.bulk {
 		return tx.commitKept(ctx)
 	}
 	if _, err := tx.runInSession(ctx, nil); err != nil {
