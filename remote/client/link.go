@@ -31,8 +31,8 @@ type link struct {
 type call struct {
 	link *link
 	id   uint64
-	// alone says that no other call was open when this one began.
-	alone bool
+	// among counts the calls that were open when this one began, itself included.
+	among int
 	// replies has room for the one reply that may be owed, and for the nil that says the link is gone.
 	replies chan proto.Message
 }
@@ -56,7 +56,7 @@ func (l *link) begin() *call {
 	defer l.mutex.Unlock()
 	l.lastID++
 	c.link, c.id, l.calls[l.lastID] = l, l.lastID, c
-	c.alone = len(l.calls) == 1
+	c.among = len(l.calls)
 	if l.closed.Load() {
 		c.deliver(nil)
 	}
@@ -99,11 +99,7 @@ func (c *call) deliver(reply proto.Message) {
 
 // send fails with a retryable error if the link is known to be gone, since then nothing was sent.
 func (c *call) send(request proto.Message) error {
-	send := c.link.conn.Send
-	if c.alone {
-		send = c.link.conn.SendAlone
-	}
-	err := send(request)
+	err := c.link.conn.SendAmong(c.among, request)
 	if err == nil || schema.CodeOf(err) == ErrLimit {
 		return err
 	}

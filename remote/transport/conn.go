@@ -75,13 +75,18 @@ func (c *Conn) Send(message proto.Message) error {
 	return err
 }
 
-// SendAlone is Send for a caller that knows of no other. It writes a small message on the
-// caller's own goroutine, since waking another would cost more than there is to gain by batching.
-func (c *Conn) SendAlone(message proto.Message) error {
-	c.outbox.hold()
-	err := c.Send(message)
-	if failure := c.outbox.release(c.socket); failure != nil {
+// SendAmong is Send for one of that many callers, each of which waits for a reply. The last of
+// them has nobody to wait for, and writes the batch itself; so a lone caller wakes no other goroutine.
+func (c *Conn) SendAmong(callers int, message proto.Message) error {
+	word, err := clientWords.spell(message)
+	if err != nil {
+		return err
+	}
+	err, failure := c.outbox.putAndWrite(word.tag, message, callers, c.socket)
+	if failure != nil {
 		c.fail(lost(c.socket, failure))
+	} else if errors.Is(err, errBacklog) {
+		c.fail(err)
 	}
 	return err
 }

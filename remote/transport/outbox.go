@@ -2,6 +2,7 @@ package transport
 
 import (
 	"io"
+	"runtime"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
@@ -25,6 +26,7 @@ type outbox struct {
 	due     sync.Cond // the pump has work, or the outbox closed
 	emptied sync.Cond // the frames were taken, or the outbox closed
 	frames  []byte
+	count   int    // of frames
 	spare   []byte // the last batch, to be filled again
 	writing bool
 	held    bool
@@ -38,9 +40,25 @@ func newOutbox() *outbox {
 }
 
 // put queues a message. It has been encoded when put returns, so the caller may reuse it.
-func (o *outbox) put(tag uint32, via *route, message proto.Message) (err error) {
+func (o *outbox) put(tag uint32, via *route, message proto.Message) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
+	defer o.wakePump()
+	return o.queue(tag, via, message)
+}
+
+// putAndWrite is put, but writes on the caller's own goroutine once that many small frames are waiting.
+func (o *outbox) putAndWrite(tag uint32, message proto.Message, enough int, connection io.Writer) (queueErr, writeErr error) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	defer o.wakePump()
+	if queueErr = o.queue(tag, nil, message); o.count >= enough && len(o.frames) <= heldBytes && o.isDue() {
+		writeErr = o.write(connection)
+	}
+	return queueErr, writeErr
+}
+
+func (o *outbox) queue(tag uint32, via *route, message proto.Message) (err error) {
 	if o.closed != nil {
 		return o.closed
 	}
@@ -48,7 +66,7 @@ func (o *outbox) put(tag uint32, via *route, message proto.Message) (err error) 
 		return errBacklog
 	}
 	o.frames, err = appendFrame(o.frames, tag, via, message)
-	o.wakePump()
+	o.count++
 	return err
 }
 
@@ -87,17 +105,33 @@ func (o *outbox) pump(connection io.Writer) error {
 	for o.closed == nil {
 		if !o.isDue() {
 			o.due.Wait()
-		} else if err := o.write(connection); err != nil {
-			return err
+			continue
+		}
+		if o.gather(); o.isDue() {
+			if err := o.write(connection); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
+// gather lets the goroutines that are ready to run add their frames first. Go runs a woken goroutine
+// ahead of them, so the pump would otherwise pay a system call for nearly each frame. The caller holds the mutex.
+func (o *outbox) gather() {
+	const mostTurns = 4
+	for size, turns := 0, 0; size < len(o.frames) && len(o.frames) < heldBytes && turns < mostTurns; turns++ {
+		size = len(o.frames)
+		o.mutex.Unlock()
+		runtime.Gosched()
+		o.mutex.Lock()
+	}
+}
+
 // write sends the waiting frames. The caller holds the mutex, which write lets go meanwhile.
 func (o *outbox) write(connection io.Writer) error {
 	batch := o.frames
-	o.frames, o.spare, o.writing = o.spare, nil, true
+	o.frames, o.spare, o.count, o.writing = o.spare, nil, 0, true
 	o.emptied.Broadcast()
 	o.mutex.Unlock()
 	_, err := connection.Write(batch)
