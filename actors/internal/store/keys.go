@@ -38,6 +38,8 @@ func (t *Table) locate(values schema.Row, positions []int) (Slot, bool) {
 }
 
 func (t *Table) hasKey(slot Slot, values schema.Row, positions []int) bool {
+	c, row := t.place(slot)
+	c.prefetch(row) // The hash has matched, so this is almost surely the row that the caller is about to use.
 	for i, position := range t.def.KeyPositions() {
 		if !schema.Equal(t.Value(slot, position), values[positions[i]]) {
 			return false
