@@ -68,6 +68,9 @@ func (a *applier) handle(ctx context.Context, e event) error {
 		if a.inSource || a.batch == nil && time.Since(a.progress.stored.UpdatedAt) < idleInterval {
 			return nil
 		}
+		if a.batch != nil && a.canGatherMore() {
+			return nil
+		}
 		if a.batch != nil {
 			return a.finish(ctx, max(e.sentUpTo, a.batch.end), time.Since(a.batch.committedAt))
 		}
@@ -77,7 +80,7 @@ func (a *applier) handle(ctx context.Context, e event) error {
 		return a.begin(ctx)
 	case *pglogrepl.CommitMessage:
 		a.inSource, a.batch.end, a.batch.committedAt = false, m.TransactionEndLSN, m.CommitTime
-		if len(a.receiver.events) > 0 && time.Since(a.batch.began) < longestBatch {
+		if a.canGatherMore() {
 			return nil
 		}
 		return a.finish(ctx, m.TransactionEndLSN, time.Since(m.CommitTime))
@@ -86,6 +89,11 @@ func (a *applier) handle(ctx context.Context, e event) error {
 	default:
 		return a.change(ctx, m)
 	}
+}
+
+// canGatherMore keeps the batch open while events wait. Keepalives come between transactions under load, and must not end it either.
+func (a *applier) canGatherMore() bool {
+	return len(a.receiver.events) > 0 && time.Since(a.batch.began) < longestBatch
 }
 
 func (a *applier) begin(ctx context.Context) error {
