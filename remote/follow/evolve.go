@@ -83,6 +83,10 @@ func checkNothingLost(table *sourceTable, m *pglogrepl.RelationMessage) error {
 }
 
 func (a *applier) addColumn(ctx context.Context, table *sourceTable, column sourceColumn) error {
+	// An ALTER ends a batch that has written the table, even if it changes nothing, so the next attempt must not repeat it.
+	if existing, err := a.currentColumn(ctx, table, column.Name); err != nil || existing != nil {
+		return err
+	}
 	text, known, err := a.source.valueOfOldRows(ctx, table, column.Name)
 	if err != nil {
 		return err
@@ -90,7 +94,7 @@ func (a *applier) addColumn(ctx context.Context, table *sourceTable, column sour
 	if !known {
 		return fmt.Errorf("column %s was added with values that PostgreSQL does not send; %s", column.Name, adviceToCopyAgain)
 	}
-	statement := fmt.Sprintf("ALTER TABLE %s ADD COLUMN IF NOT EXISTS %s %s", targetSQL(table), client.QuoteName(column.Name), column.Type.column())
+	statement := fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", targetSQL(table), client.QuoteName(column.Name), column.Type.column())
 	if text != nil {
 		value, err := column.Type.parse([]byte(*text))
 		if err != nil {
@@ -109,13 +113,19 @@ func (a *applier) widenColumn(ctx context.Context, table *sourceTable, was, is s
 	if !keepsValues || was.Type.Array != is.Type.Array {
 		return fmt.Errorf("the type of column %s was changed, which cannot be followed; %s", is.Name, adviceToCopyAgain)
 	}
-	current, err := a.grid.OpenTable(ctx, schemaName(table)+"."+table.Name)
-	if err != nil {
+	column, err := a.currentColumn(ctx, table, is.Name)
+	if err != nil || column == nil || column.Type.Kind == schema.JSON || column.Type.Holds(to) {
 		return err
-	}
-	if column := current.Definition().ColumnNamed(is.Name); column == nil || column.Type.Kind == schema.JSON || column.Type.Holds(to) {
-		return nil
 	}
 	_, err = a.grid.Exec(ctx, fmt.Sprintf("ALTER TABLE %s ALTER COLUMN %s SET DATA TYPE %s", targetSQL(table), client.QuoteName(is.Name), to))
 	return err
+}
+
+// currentColumn is a column as Troupe has it now, or nil.
+func (a *applier) currentColumn(ctx context.Context, table *sourceTable, name string) (*schema.Column, error) {
+	current, err := a.grid.OpenTable(ctx, schemaName(table)+"."+table.Name)
+	if err != nil {
+		return nil, err
+	}
+	return current.Definition().ColumnNamed(name), nil
 }
