@@ -74,3 +74,16 @@ func (m *Member) Condition() string {
 func (r *AdminReply) Healthy() bool {
 	return r.GetMap().Healthy() && r.Error == nil && len(r.Unreachable) == 0
 }
+
+// FormerPrimary is the member at which a snapshot pinned under an earlier map must read a partition,
+// if that has since moved to a member that had no copy of it then. Otherwise it is nil.
+func (m *ClusterMap) FormerPrimary(pinned *ClusterMap, partition int) *Member {
+	if pinned == nil || slices.Contains(pinned.Partitions[partition].InSync, m.Partitions[partition].Primary) {
+		return nil
+	}
+	former := m.Member(pinned.Partitions[partition].Primary)
+	if !former.IsUp() || former.Incarnation != pinned.Member(former.Id).Incarnation {
+		return nil
+	}
+	return former
+}

@@ -304,10 +304,8 @@ type Snapshot struct {
 	// A copy of the replicated partition is fit to be read once its log has come this far.
 	ReplicatedEpoch    uint64 `protobuf:"varint,6,opt,name=replicated_epoch,json=replicatedEpoch,proto3" json:"replicated_epoch,omitempty"`
 	ReplicatedSequence uint64 `protobuf:"varint,7,opt,name=replicated_sequence,json=replicatedSequence,proto3" json:"replicated_sequence,omitempty"`
-	// For each partition whose new primary came too late to hold the snapshot: the address of the old one.
-	FormerPrimaries map[uint32]string `protobuf:"bytes,8,rep,name=former_primaries,json=formerPrimaries,proto3" json:"former_primaries,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Snapshot) Reset() {
@@ -387,13 +385,6 @@ func (x *Snapshot) GetReplicatedSequence() uint64 {
 		return x.ReplicatedSequence
 	}
 	return 0
-}
-
-func (x *Snapshot) GetFormerPrimaries() map[uint32]string {
-	if x != nil {
-		return x.FormerPrimaries
-	}
-	return nil
 }
 
 // Change is one kind of write to some rows of one table.
@@ -1933,7 +1924,7 @@ const file_troupe_commit_proto_rawDesc = "" +
 	"\x06origin\x18\x01 \x01(\x06R\x06origin\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x04R\bsequence\x12#\n" +
 	"\rsettled_below\x18\x03 \x01(\x04R\fsettledBelow\x12\x12\n" +
-	"\x04born\x18\x04 \x01(\x04R\x04born\"\xb8\x03\n" +
+	"\x04born\x18\x04 \x01(\x04R\x04born\"\xa2\x02\n" +
 	"\bSnapshot\x125\n" +
 	"\vtransaction\x18\x01 \x01(\v2\x13.troupe.TransactionR\vtransaction\x12\x0e\n" +
 	"\x02at\x18\x02 \x01(\x04R\x02at\x12\x18\n" +
@@ -1941,11 +1932,7 @@ const file_troupe_commit_proto_rawDesc = "" +
 	"\trehearsal\x18\x04 \x01(\bR\trehearsal\x12;\n" +
 	"\x11replicated_writes\x18\x05 \x03(\v2\x0e.troupe.ChangeR\x10replicatedWrites\x12)\n" +
 	"\x10replicated_epoch\x18\x06 \x01(\x04R\x0freplicatedEpoch\x12/\n" +
-	"\x13replicated_sequence\x18\a \x01(\x04R\x12replicatedSequence\x12P\n" +
-	"\x10former_primaries\x18\b \x03(\v2%.troupe.Snapshot.FormerPrimariesEntryR\x0fformerPrimaries\x1aB\n" +
-	"\x14FormerPrimariesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\rR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf8\x01\n" +
+	"\x13replicated_sequence\x18\a \x01(\x04R\x12replicatedSequence\"\xf8\x01\n" +
 	"\x06Change\x12'\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x13.troupe.Change.KindR\x04kind\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\rR\x05table\x12#\n" +
@@ -2111,7 +2098,7 @@ func file_troupe_commit_proto_rawDescGZIP() []byte {
 }
 
 var file_troupe_commit_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_troupe_commit_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_troupe_commit_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_troupe_commit_proto_goTypes = []any{
 	(Change_Kind)(0),      // 0: troupe.Change.Kind
 	(Step_Goal)(0),        // 1: troupe.Step.Goal
@@ -2137,48 +2124,46 @@ var file_troupe_commit_proto_goTypes = []any{
 	(*TxReadReply)(nil),   // 21: troupe.TxReadReply
 	(*TxRequest)(nil),     // 22: troupe.TxRequest
 	(*TxReply)(nil),       // 23: troupe.TxReply
-	nil,                   // 24: troupe.Snapshot.FormerPrimariesEntry
-	(*Error)(nil),         // 25: troupe.Error
-	(*KeyRequest)(nil),    // 26: troupe.KeyRequest
-	(*KeyReply)(nil),      // 27: troupe.KeyReply
+	(*Error)(nil),         // 24: troupe.Error
+	(*KeyRequest)(nil),    // 25: troupe.KeyRequest
+	(*KeyReply)(nil),      // 26: troupe.KeyReply
 }
 var file_troupe_commit_proto_depIdxs = []int32{
 	3,  // 0: troupe.Snapshot.transaction:type_name -> troupe.Transaction
 	5,  // 1: troupe.Snapshot.replicated_writes:type_name -> troupe.Change
-	24, // 2: troupe.Snapshot.former_primaries:type_name -> troupe.Snapshot.FormerPrimariesEntry
-	0,  // 3: troupe.Change.kind:type_name -> troupe.Change.Kind
-	3,  // 4: troupe.Pin.transaction:type_name -> troupe.Transaction
-	25, // 5: troupe.Pinned.error:type_name -> troupe.Error
-	3,  // 6: troupe.Unpin.transaction:type_name -> troupe.Transaction
-	3,  // 7: troupe.RenewPin.transaction:type_name -> troupe.Transaction
-	3,  // 8: troupe.Step.transaction:type_name -> troupe.Transaction
-	1,  // 9: troupe.Step.goal:type_name -> troupe.Step.Goal
-	13, // 10: troupe.Step.seen:type_name -> troupe.Seen
-	26, // 11: troupe.Step.requests:type_name -> troupe.KeyRequest
-	5,  // 12: troupe.Step.changes:type_name -> troupe.Change
-	12, // 13: troupe.Step.receipt:type_name -> troupe.Receipt
-	25, // 14: troupe.StepReply.error:type_name -> troupe.Error
-	27, // 15: troupe.StepReply.replies:type_name -> troupe.KeyReply
-	5,  // 16: troupe.StepReply.changes:type_name -> troupe.Change
-	3,  // 17: troupe.Finish.transaction:type_name -> troupe.Transaction
-	3,  // 18: troupe.Finished.transaction:type_name -> troupe.Transaction
-	3,  // 19: troupe.Inquire.transaction:type_name -> troupe.Transaction
-	3,  // 20: troupe.Renew.transaction:type_name -> troupe.Transaction
-	26, // 21: troupe.Backfill.rows:type_name -> troupe.KeyRequest
-	25, // 22: troupe.Backfilled.error:type_name -> troupe.Error
-	3,  // 23: troupe.TxRead.lock_for:type_name -> troupe.Transaction
-	25, // 24: troupe.TxReadReply.error:type_name -> troupe.Error
-	2,  // 25: troupe.TxRequest.action:type_name -> troupe.TxRequest.Action
-	3,  // 26: troupe.TxRequest.transaction:type_name -> troupe.Transaction
-	13, // 27: troupe.TxRequest.seen:type_name -> troupe.Seen
-	26, // 28: troupe.TxRequest.requests:type_name -> troupe.KeyRequest
-	25, // 29: troupe.TxReply.error:type_name -> troupe.Error
-	27, // 30: troupe.TxReply.replies:type_name -> troupe.KeyReply
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	0,  // 2: troupe.Change.kind:type_name -> troupe.Change.Kind
+	3,  // 3: troupe.Pin.transaction:type_name -> troupe.Transaction
+	24, // 4: troupe.Pinned.error:type_name -> troupe.Error
+	3,  // 5: troupe.Unpin.transaction:type_name -> troupe.Transaction
+	3,  // 6: troupe.RenewPin.transaction:type_name -> troupe.Transaction
+	3,  // 7: troupe.Step.transaction:type_name -> troupe.Transaction
+	1,  // 8: troupe.Step.goal:type_name -> troupe.Step.Goal
+	13, // 9: troupe.Step.seen:type_name -> troupe.Seen
+	25, // 10: troupe.Step.requests:type_name -> troupe.KeyRequest
+	5,  // 11: troupe.Step.changes:type_name -> troupe.Change
+	12, // 12: troupe.Step.receipt:type_name -> troupe.Receipt
+	24, // 13: troupe.StepReply.error:type_name -> troupe.Error
+	26, // 14: troupe.StepReply.replies:type_name -> troupe.KeyReply
+	5,  // 15: troupe.StepReply.changes:type_name -> troupe.Change
+	3,  // 16: troupe.Finish.transaction:type_name -> troupe.Transaction
+	3,  // 17: troupe.Finished.transaction:type_name -> troupe.Transaction
+	3,  // 18: troupe.Inquire.transaction:type_name -> troupe.Transaction
+	3,  // 19: troupe.Renew.transaction:type_name -> troupe.Transaction
+	25, // 20: troupe.Backfill.rows:type_name -> troupe.KeyRequest
+	24, // 21: troupe.Backfilled.error:type_name -> troupe.Error
+	3,  // 22: troupe.TxRead.lock_for:type_name -> troupe.Transaction
+	24, // 23: troupe.TxReadReply.error:type_name -> troupe.Error
+	2,  // 24: troupe.TxRequest.action:type_name -> troupe.TxRequest.Action
+	3,  // 25: troupe.TxRequest.transaction:type_name -> troupe.Transaction
+	13, // 26: troupe.TxRequest.seen:type_name -> troupe.Seen
+	25, // 27: troupe.TxRequest.requests:type_name -> troupe.KeyRequest
+	24, // 28: troupe.TxReply.error:type_name -> troupe.Error
+	26, // 29: troupe.TxReply.replies:type_name -> troupe.KeyReply
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_troupe_commit_proto_init() }
@@ -2194,7 +2179,7 @@ func file_troupe_commit_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_commit_proto_rawDesc), len(file_troupe_commit_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   22,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

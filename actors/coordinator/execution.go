@@ -24,6 +24,8 @@ type execution struct {
 	plan     *fragment.Plan
 	env      *expr.Env
 	snapshot *messages.Snapshot
+	// pinned is the map under which a read-only snapshot was taken.
+	pinned   *messages.ClusterMap
 	profiled bool
 	// partitions lists, for each stage, those that it runs on.
 	partitions [][]uint32
@@ -94,7 +96,7 @@ func (e *execution) locate() error {
 	for number, stage := range e.plan.Stages {
 		if stage.Site == messages.Stage_SITE_REDUCER {
 			e.sites[number] = []*messages.StageSite{{Address: e.service.address()}}
-		} else if e.sites[number], err = e.service.sitesOf(cluster, e.snapshot, e.partitions[number]); err != nil {
+		} else if e.sites[number], err = e.service.sitesOf(cluster, e.pinned, e.partitions[number]); err != nil {
 			return err
 		}
 		for _, site := range e.sites[number] {

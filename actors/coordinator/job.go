@@ -23,6 +23,8 @@ type job struct {
 	partitions [][]uint32
 	// within, if set, lists the only partitions whose rows are read.
 	within *messages.Partitions
+	// pinned is the map under which a read-only snapshot was taken.
+	pinned *messages.ClusterMap
 	// profiled asks for profiles, which are those of the last execution.
 	profiled bool
 	profiles []*messages.OperatorProfile
@@ -187,6 +189,7 @@ func (j *job) read(tx *transaction.Tx, consume consumer) (err error) {
 		return j.execute(nil, consume)
 	}
 	return tx.Read(j.ctx, j.scope(), func(snapshot *messages.Snapshot) error {
+		j.pinned = tx.PinnedMap()
 		if snapshot.Rehearsal {
 			return j.execute(snapshot, discard)
 		}
@@ -227,7 +230,7 @@ func (j *job) execute(snapshot *messages.Snapshot, consume consumer) error {
 	}
 	e := &execution{
 		service: j.service, plan: j.plan.Plan, env: &j.env, snapshot: snapshot, profiled: j.profiled, partitions: j.partitions,
-		within: j.within,
+		within: j.within, pinned: j.pinned,
 	}
 	j.yielded = 0
 	err := e.run(j.ctx, func(ctx context.Context, batch *schema.Batch) error {

@@ -26,24 +26,24 @@ type spread struct {
 	sites   []*messages.StageSite
 }
 
-// sitesOf groups distinct partitions by the nodes that serve them at a snapshot, which may be nil.
-// The result must not be changed.
-func (s *Service) sitesOf(cluster *messages.ClusterMap, snapshot *messages.Snapshot, partitions []uint32) ([]*messages.StageSite, error) {
-	all := len(partitions) > 1 && len(partitions) == len(cluster.Partitions)-1 && len(snapshot.GetFormerPrimaries()) == 0
+// sitesOf groups distinct partitions by the nodes that serve them, for a snapshot that was pinned
+// under an earlier map if that is not nil. The result must not be changed.
+func (s *Service) sitesOf(cluster, pinned *messages.ClusterMap, partitions []uint32) ([]*messages.StageSite, error) {
+	all := len(partitions) > 1 && len(partitions) == len(cluster.Partitions)-1 && (pinned == nil || pinned == cluster)
 	if known := s.everywhere.Load(); all && known != nil && known.cluster == cluster {
 		return known.sites, nil
 	}
-	sites, err := groupByNode(cluster, snapshot, partitions)
+	sites, err := groupByNode(cluster, pinned, partitions)
 	if all && err == nil {
 		s.everywhere.Store(&spread{cluster, sites})
 	}
 	return sites, err
 }
 
-func groupByNode(cluster *messages.ClusterMap, snapshot *messages.Snapshot, partitions []uint32) (sites []*messages.StageSite, err error) {
+func groupByNode(cluster, pinned *messages.ClusterMap, partitions []uint32) (sites []*messages.StageSite, err error) {
 	for _, partition := range partitions {
-		address, moved := snapshot.GetFormerPrimaries()[partition]
-		if !moved {
+		address := cluster.FormerPrimary(pinned, int(partition)).GetAddress()
+		if address == "" {
 			if address, err = primaryOf(cluster, int(partition)); err != nil {
 				return nil, err
 			}

@@ -72,6 +72,9 @@ func (tx *Tx) read(ctx context.Context, scope Scope, rehearsal bool, run func(*m
 	return run(snapshot)
 }
 
+// PinnedMap is [commit.Transaction.PinnedMap], for the function that Read calls.
+func (tx *Tx) PinnedMap() *messages.ClusterMap { return tx.driven.PinnedMap() }
+
 func (tx *Tx) lock(ctx context.Context, requests []*messages.KeyRequest) error {
 	return tx.await(ctx, func(t *commit.Transaction, done func(error)) { t.Lock(requests, done) })
 }

@@ -108,7 +108,8 @@ func (r *round) next(queue []*messages.Step) {
 	askedFormer := false
 	c.send = func() bool {
 		// A former primary that has been asked and refuses was deposed, and sealed nothing.
-		if former := t.formerPrimary(int(step.Partition)); former != nil && step.Goal == messages.Step_STAGE && (!askedFormer || c.refusal == nil) {
+		former := t.driver.network.Map().FormerPrimary(t.PinnedMap(), int(step.Partition))
+		if former != nil && step.Goal == messages.Step_STAGE && (!askedFormer || c.refusal == nil) {
 			askedFormer, c.refusal = true, nil
 			t.driver.network.ToCopy(former, int(step.Partition), step)
 		} else {

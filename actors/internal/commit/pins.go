@@ -46,31 +46,13 @@ func (t *Transaction) pin(done func(error)) {
 	}
 }
 
-// formerPrimary is the member at which a read-only transaction must read a partition, if that has
-// since moved to one that had no copy of it at the snapshot. Otherwise it is nil.
-func (t *Transaction) formerPrimary(partition int) *messages.Member {
-	then, now := t.pinnedMap, t.driver.network.Map()
-	if !t.options.ReadOnly || then == nil || slices.Contains(then.Partitions[partition].InSync, now.Partitions[partition].Primary) {
+// PinnedMap is the cluster as it was when a read-only transaction took its snapshot, or else nil.
+// It tells where to read a partition that has moved since: see [messages.ClusterMap.FormerPrimary].
+func (t *Transaction) PinnedMap() *messages.ClusterMap {
+	if !t.options.ReadOnly {
 		return nil
 	}
-	former := now.Member(then.Partitions[partition].Primary)
-	if !former.IsUp() || former.Incarnation != then.Member(former.Id).Incarnation {
-		return nil
-	}
-	return former
-}
-
-func (t *Transaction) formerPrimaries() (addresses map[uint32]string) {
-	if t.pinnedMap == t.driver.network.Map() {
-		return nil
-	}
-	addresses = map[uint32]string{}
-	for partition := range t.pinnedMap.Partitions {
-		if former := t.formerPrimary(partition); former != nil {
-			addresses[uint32(partition)] = former.Address
-		}
-	}
-	return addresses
+	return t.pinnedMap
 }
 
 // toMember sends to a member's driver, unless the member is down.

@@ -25,7 +25,7 @@ func (t *Transaction) StartRead(scope Scope, rehearsal bool, done func(*messages
 			return
 		}
 		t.ensureSnapshot(then(finish, func() {
-			snapshot.At, snapshot.FormerPrimaries = uint64(t.at), t.formerPrimaries()
+			snapshot.At = uint64(t.at)
 			t.involveScope(scope)
 			t.awaitReplicated(scope.Replicated, snapshot, finish)
 		}))

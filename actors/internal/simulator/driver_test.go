@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -137,8 +136,8 @@ func (s statement) fragment(partition int, snapshot *messages.Snapshot, done fun
 		return
 	}
 	member := s.clusterMap.Primary(partition)
-	if address, moved := snapshot.FormerPrimaries[uint32(partition)]; moved {
-		member = s.clusterMap.Members[slices.IndexFunc(s.clusterMap.Members, func(m *messages.Member) bool { return m.Address == address })]
+	if former := s.clusterMap.FormerPrimary(s.transaction.PinnedMap(), partition); former != nil {
+		member = former
 	}
 	host := s.world.process(member.GetId())
 	if host == nil {
