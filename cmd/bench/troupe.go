@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/csv"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -147,42 +144,5 @@ func timed(query func() (*client.Rows, error)) (lines []string, elapsed time.Dur
 }
 
 func (t *troupeSystem) importFile(ctx context.Context, table, path string) error {
-	const rowsEach = 500
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	reader := csv.NewReader(file)
-	header, err := reader.Read()
-	if err != nil {
-		return err
-	}
-	placeholders := ", (?" + strings.Repeat(", ?", len(header)-1) + ")"
-	for {
-		fields, err := readFields(reader, rowsEach)
-		if err != nil || len(fields) == 0 {
-			return err
-		}
-		list := strings.Repeat(placeholders, len(fields)/len(header))
-		if _, err := t.grid.Exec(ctx, "INSERT INTO "+table+" VALUES"+list[1:], fields...); err != nil {
-			return err
-		}
-	}
-}
-
-// readFields returns the fields of up to so many records.
-func readFields(reader *csv.Reader, records int) (fields []any, err error) {
-	for range records {
-		record, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		for _, field := range record {
-			fields = append(fields, field)
-		}
-	}
-	return fields, nil
+	return t.command(ctx, "import", table, path, "--piecemeal")
 }
