@@ -9,8 +9,9 @@ import (
 // What follows a packed column's type.
 const (
 	packedNulls  = 1 << iota // a byte a row comes first
-	packedValues             // rows are whole values, as wide decimals and nanoseconds need
+	packedValues             // rows are whole values, as huge decimals and nanoseconds need
 	packedCodes              // strings are a dictionary and a code a row
+	packedHighs              // the high halves of wide decimals follow the low ones
 )
 
 // Pack appends the batch's encoding, for the network or the disk.
@@ -46,7 +47,7 @@ func (b *Batch) Unpack(src []byte) (rest []byte, err error) {
 func (v *Vector) pack(dst []byte) []byte {
 	kind := v.Type.Kind
 	dst = binary.AppendVarint(binary.AppendUvarint(append(dst, byte(kind)), uint64(v.Type.Size)), int64(v.Type.Scale))
-	if kind == Null || v.IsWide() || len(v.Nanos) > 0 {
+	if kind == Null || v.IsHuge() || len(v.Nanos) > 0 {
 		dst = append(dst, packedValues)
 		for i := range v.Len {
 			dst = AppendValue(dst, v.Value(i))
@@ -74,7 +75,10 @@ func (v *Vector) pack(dst []byte) []byte {
 		}
 		return dst
 	default:
-		return packInts(binary.AppendUvarint(dst, uint64(v.Scale)), v.Ints[:v.Len])
+		if v.IsWide() {
+			dst[flags] |= packedHighs
+		}
+		return packInts(packInts(binary.AppendUvarint(dst, uint64(v.Scale)), v.Ints[:v.Len]), v.Highs)
 	}
 }
 
@@ -133,7 +137,10 @@ func (v *Vector) unpack(d *decoder, rows int) {
 		}
 	default:
 		v.Scale = int32(d.uvarint(MaxDecimalDigits))
-		unpackInts(d, v.Ints)
+		if unpackInts(d, v.Ints); flags&packedHighs != 0 && d.require(t.Kind == Decimal) {
+			v.Highs = Sized(v.Highs, rows)
+			unpackInts(d, v.Highs)
+		}
 	}
 }
 

@@ -1,11 +1,11 @@
 package schema
 
 import (
-	"cmp"
 	"math"
 	"math/big"
 	"math/bits"
 	"strconv"
+	"strings"
 
 	"github.com/shopspring/decimal"
 )
@@ -23,6 +23,9 @@ func ScaleUp(n int64, digits int32) (int64, bool) {
 	high, low := bits.Mul64(magnitude(n), uint64(PowersOfTen[digits]))
 	return n * PowersOfTen[digits], digits == 0 || high == 0 && low <= math.MaxInt64
 }
+
+// RoundedQuotient divides by a power of ten, and rounds half away from zero.
+func RoundedQuotient(n, unit int64) int64 { return n/unit + n%unit*2/unit }
 
 func magnitude(n int64) uint64 {
 	if n < 0 {
@@ -94,10 +97,15 @@ func (v Value) Trimmed() Value {
 
 // withScale gives an exact number that scale, rounding half away from zero if it must.
 func (v Value) withScale(scale int32) Value {
-	if v.bytes == "" && scale >= v.fine {
-		if n, fits := ScaleUp(v.number, scale-v.fine); fits {
-			return ScaledValue(n, scale)
-		}
+	if scale == v.fine {
+		v.kind = Decimal
+		return v
+	}
+	if n, fits := v.Unscaled128(scale); fits {
+		return Scaled128Value(n, scale)
+	}
+	if dropped := int(v.fine - scale); v.bytes == "" && 0 < dropped && dropped < len(PowersOfTen) {
+		return ScaledValue(RoundedQuotient(v.number, PowersOfTen[dropped]), scale)
 	}
 	return DecimalValue(v.Decimal().Round(scale))
 }
@@ -105,7 +113,7 @@ func (v Value) withScale(scale int32) Value {
 // hasAtMostDigits reports whether a decimal's unscaled number has no more digits than that.
 func (v Value) hasAtMostDigits(digits int32) bool {
 	if v.bytes != "" {
-		return len(v.appendDigits(nil)) <= int(digits)
+		return len(strings.TrimPrefix(v.bytes, "-")) <= int(digits)
 	}
 	return int(digits) >= len(PowersOfTen) || magnitude(v.number) < uint64(PowersOfTen[digits])
 }
@@ -134,10 +142,10 @@ func (v Value) decimalAsFloat() float64 {
 
 func compareDecimals(a, b Value) int {
 	scale := max(a.fine, b.fine)
-	x, xFits := ScaleUp(a.number, scale-a.fine)
-	y, yFits := ScaleUp(b.number, scale-b.fine)
-	if xFits && yFits && a.bytes == "" && b.bytes == "" {
-		return cmp.Compare(x, y)
+	x, xFits := a.Unscaled128(scale)
+	y, yFits := b.Unscaled128(scale)
+	if xFits && yFits {
+		return x.Compare(y)
 	}
 	return a.Decimal().Cmp(b.Decimal())
 }

@@ -26,8 +26,10 @@ type Vector struct {
 	Ints []int64
 	// Scale equals Type.Scale, unless that is AnyScale: then it varies from batch to batch.
 	Scale int32
-	// Wide replaces Ints when some decimal does not fit an int64. Optional.
-	Wide []decimal.Decimal
+	// Highs makes each of Ints the low half of an Int128, when some decimal does not fit an int64. Optional.
+	Highs []int64
+	// Huge replaces Ints and Highs when some decimal does not fit even so. Optional.
+	Huge []decimal.Decimal
 	// Nanos holds timestamps' nanoseconds past the microsecond. Optional.
 	Nanos []int32
 
@@ -57,7 +59,7 @@ func (v *Vector) Reset(t Type) {
 		v.Data, v.borrowed = nil, false
 	}
 	v.Type, v.Len, v.Scale = t, 0, max(t.Scale, 0)
-	v.Nulls, v.Ints, v.Wide, v.Nanos, v.Floats = v.Nulls[:0], v.Ints[:0], nil, v.Nanos[:0], v.Floats[:0]
+	v.Nulls, v.Ints, v.Highs, v.Huge, v.Nanos, v.Floats = v.Nulls[:0], v.Ints[:0], v.Highs[:0], nil, v.Nanos[:0], v.Floats[:0]
 	v.Spans, v.Codes, v.Data = v.Spans[:0], v.Codes[:0], v.Data[:0]
 }
 
@@ -93,15 +95,26 @@ func (v *Vector) SetNull(i int) {
 	v.Nulls[i] = true
 }
 
-// IsWide reports whether a decimal vector's rows are in Wide.
-func (v *Vector) IsWide() bool { return len(v.Wide) > 0 }
+// IsWide reports whether a decimal vector has Highs.
+func (v *Vector) IsWide() bool { return len(v.Highs) > 0 }
+
+// IsHuge reports whether a decimal vector's rows are in Huge.
+func (v *Vector) IsHuge() bool { return len(v.Huge) > 0 }
+
+// Int128 is row i of Ints, with its high half if it has one.
+func (v *Vector) Int128(i int) Int128 {
+	if v.IsWide() {
+		return Int128{v.Highs[i], v.Ints[i]}
+	}
+	return Int128{Low: v.Ints[i]}
+}
 
 // IsCoded reports whether a string vector's rows are dictionary codes.
 func (v *Vector) IsCoded() bool { return len(v.Codes) > 0 }
 
 // IsPlainInts reports that Ints and Nulls say everything about the rows, given Scale.
 func (v *Vector) IsPlainInts() bool {
-	return !v.Type.Kind.IsBytes() && !v.Type.Kind.IsFloat() && len(v.Wide) == 0 && len(v.Nanos) == 0
+	return !v.Type.Kind.IsBytes() && !v.Type.Kind.IsFloat() && len(v.Highs) == 0 && len(v.Huge) == 0 && len(v.Nanos) == 0
 }
 
 // Span locates row i of a string vector.
@@ -139,10 +152,10 @@ func (v *Vector) Value(i int) Value {
 
 // decimalAt has the declared scale or else the least one, so that it does not depend on the row's neighbours.
 func (v *Vector) decimalAt(i int) (d Value) {
-	if v.IsWide() {
-		d = DecimalValue(v.Wide[i])
+	if v.IsHuge() {
+		d = DecimalValue(v.Huge[i])
 	} else {
-		d = ScaledValue(v.Ints[i], v.Scale)
+		d = Scaled128Value(v.Int128(i), v.Scale)
 	}
 	if v.Type.Scale == AnyScale {
 		return d.Trimmed()
@@ -152,12 +165,18 @@ func (v *Vector) decimalAt(i int) (d Value) {
 
 // Compare orders row i against row j of a vector of a comparable type, as Compare orders values.
 func (v *Vector) Compare(i int, other *Vector, j int) int {
-	if v.Type.Kind == other.Type.Kind && !v.IsNull(i) && !other.IsNull(j) {
+	if v.Type.Kind == other.Type.Kind && v.Type.Kind != Null && !v.IsNull(i) && !other.IsNull(j) {
 		switch {
 		case v.Type.Kind.IsBytes():
 			return bytes.Compare(v.Bytes(i), other.Bytes(j))
-		case v.IsPlainInts() && other.IsPlainInts() && v.Scale == other.Scale:
-			return cmp.Compare(v.Ints[i], other.Ints[j])
+		case v.Type.Kind.IsFloat():
+			return CompareFloats(v.Floats[i], other.Floats[j])
+		case len(v.Nanos) > 0 || len(other.Nanos) > 0:
+			if v.Ints[i] != other.Ints[j] {
+				return cmp.Compare(v.Ints[i], other.Ints[j])
+			}
+		case !v.IsHuge() && !other.IsHuge() && v.Scale == other.Scale:
+			return v.Int128(i).Compare(other.Int128(j))
 		}
 	}
 	return Compare(v.Value(i), other.Value(j))
@@ -190,11 +209,13 @@ func (v *Vector) Hash(hashes []uint64) {
 	}
 }
 
+// HugeDecimalBytes is about what an element of Huge takes.
+const HugeDecimalBytes = 80
+
 // MemorySize is about how many bytes the vector holds on to, borrowed Data aside.
 func (v *Vector) MemorySize() int {
-	const wideDecimalBytes = 80
-	size := cap(v.Nulls) + cap(v.Codes) + 4*cap(v.Nanos) + 8*(cap(v.Ints)+cap(v.Floats)+cap(v.Spans)) +
-		wideDecimalBytes*len(v.Wide)
+	size := cap(v.Nulls) + cap(v.Codes) + 4*cap(v.Nanos) + 8*(cap(v.Ints)+cap(v.Highs)+cap(v.Floats)+cap(v.Spans)) +
+		HugeDecimalBytes*len(v.Huge)
 	if !v.borrowed {
 		size += cap(v.Data)
 	}

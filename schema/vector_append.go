@@ -54,20 +54,30 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) {
 		}
 	case kind.IsFloat() && src.Type.Kind.IsFloat():
 		v.Floats = appendPicked(v.Floats, src.Floats, rows)
-	case v.IsPlainInts() && src.IsPlainInts() && v.adoptScale(src.Scale):
+	case len(src.Ints) > 0 && !kind.IsBytes() && !kind.IsFloat() && !v.IsHuge() && v.adoptScale(src.Scale):
 		v.Ints = appendPicked(v.Ints, src.Ints, rows)
+		v.Highs = appendOptional(v.Highs, v.Len, src.Highs, rows, count)
+		v.Nanos = appendOptional(v.Nanos, v.Len, src.Nanos, rows, count)
 	default:
 		for i := range count {
 			v.Append(src.Value(at(i)))
 		}
 		return
 	}
-	if src.HasNulls() {
-		v.Nulls = appendPicked(padded(v.Nulls, v.Len), src.Nulls, rows)
-	} else if v.HasNulls() {
-		v.Nulls = padded(v.Nulls, v.Len+count)
-	}
+	v.Nulls = appendOptional(v.Nulls, v.Len, src.Nulls, rows, count)
 	v.Len += count
+}
+
+// appendOptional is appendPicked for slices that may be absent: dst stands for had rows, and count are added.
+func appendOptional[T any](dst []T, had int, src []T, rows []int32, count int) []T {
+	switch {
+	case len(src) > 0:
+		return appendPicked(padded(dst, had), src, rows)
+	case len(dst) > 0:
+		return padded(dst, had+count)
+	default:
+		return dst
+	}
 }
 
 // Gather replaces the vector's rows by the given rows of another, src. It shares
@@ -87,17 +97,14 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 		v.Borrow(src.Data)
 	case src.Type.Kind.IsFloat():
 		v.Floats = appendPicked(v.Floats, src.Floats, rows)
-	case src.IsWide():
-		v.Wide = appendPicked(v.Wide, src.Wide, rows)
+	case src.IsHuge():
+		v.Huge = appendPicked(v.Huge, src.Huge, rows)
 	default:
 		v.Ints = appendPicked(v.Ints, src.Ints, rows)
 	}
-	if len(src.Nanos) > 0 {
-		v.Nanos = appendPicked(v.Nanos, src.Nanos, rows)
-	}
-	if src.HasNulls() {
-		v.Nulls = appendPicked(v.Nulls, src.Nulls, rows)
-	}
+	v.Highs = appendOptional(v.Highs, 0, src.Highs, rows, v.Len)
+	v.Nanos = appendOptional(v.Nanos, 0, src.Nanos, rows, v.Len)
+	v.Nulls = appendOptional(v.Nulls, 0, src.Nulls, rows, v.Len)
 }
 
 // Fill replaces the vector's rows by n copies of a value of type t.
@@ -108,20 +115,20 @@ func (v *Vector) Fill(t Type, value Value, n int) {
 	}
 	v.Append(value)
 	v.Len = n
-	v.Nulls, v.Ints, v.Wide, v.Nanos = repeated(v.Nulls, n), repeated(v.Ints, n), repeated(v.Wide, n), repeated(v.Nanos, n)
-	v.Floats, v.Spans = repeated(v.Floats, n), repeated(v.Spans, n)
+	v.Nulls, v.Ints, v.Highs, v.Huge = repeated(v.Nulls, n), repeated(v.Ints, n), repeated(v.Highs, n), repeated(v.Huge, n)
+	v.Nanos, v.Floats, v.Spans = repeated(v.Nanos, n), repeated(v.Floats, n), repeated(v.Spans, n)
 }
 
-// Widen moves a decimal vector's rows from Ints to Wide.
-func (v *Vector) Widen() {
-	if v.IsWide() {
+// makeHuge moves a decimal vector's rows to Huge.
+func (v *Vector) makeHuge() {
+	if v.IsHuge() {
 		return
 	}
-	v.Wide = make([]decimal.Decimal, v.Len, v.Len+1)
-	for i, n := range v.Ints[:v.Len] {
-		v.Wide[i] = decimal.New(n, -v.Scale)
+	v.Huge = make([]decimal.Decimal, v.Len, v.Len+1)
+	for i := range v.Huge {
+		v.Huge[i] = Scaled128Value(v.Int128(i), v.Scale).Decimal()
 	}
-	v.Ints = v.Ints[:0]
+	v.Ints, v.Highs = v.Ints[:0], v.Highs[:0]
 }
 
 func (v *Vector) appendSpan(b []byte) {
@@ -145,14 +152,23 @@ func (v *Vector) decode() {
 }
 
 func (v *Vector) appendDecimal(value Value) {
-	if !v.IsWide() && value.bytes == "" && (value.fine <= v.Scale || v.adoptScale(value.fine)) {
-		if n, fits := ScaleUp(value.number, v.Scale-value.fine); fits {
-			v.Ints = append(v.Ints, n)
+	if !v.IsHuge() && (value.fine <= v.Scale || v.adoptScale(value.fine)) {
+		if n, fits := value.Unscaled128(v.Scale); fits {
+			v.Ints = append(v.Ints, 0)
+			v.SetInt128(v.Len, n)
 			return
 		}
 	}
-	v.Widen()
-	v.Wide = append(v.Wide, value.Decimal())
+	v.makeHuge()
+	v.Huge = append(v.Huge, value.Decimal())
+}
+
+// SetInt128 sets row i of Ints, and adds Highs if it must.
+func (v *Vector) SetInt128(i int, n Int128) {
+	if v.Ints[i] = n.Low; n.High != 0 || v.IsWide() {
+		v.Highs = padded(v.Highs, len(v.Ints))
+		v.Highs[i] = n.High
+	}
 }
 
 // adoptScale reports whether the vector has that scale, after raising an undeclared one if all its rows still fit.
@@ -160,13 +176,14 @@ func (v *Vector) adoptScale(scale int32) bool {
 	if scale <= v.Scale || v.Type.Scale != AnyScale {
 		return scale == v.Scale
 	}
-	for _, n := range v.Ints {
-		if _, fits := ScaleUp(n, scale-v.Scale); !fits {
+	for i := range v.Ints {
+		if _, fits := v.Int128(i).ScaleUp(scale - v.Scale); !fits {
 			return false
 		}
 	}
-	for i, n := range v.Ints {
-		v.Ints[i], _ = ScaleUp(n, scale-v.Scale)
+	for i := range v.Ints {
+		n, _ := v.Int128(i).ScaleUp(scale - v.Scale)
+		v.SetInt128(i, n)
 	}
 	v.Scale = scale
 	return true

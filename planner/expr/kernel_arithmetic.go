@@ -9,31 +9,32 @@ import (
 
 // These kernels compute every row of the batch, and look for overflow once, after the loop.
 
-func addVectors(n *callNode, out *schema.Vector, _ []int32) bool {
+func addVectors(n *callNode, out *schema.Vector, rows []int32) bool {
 	if out.Type.Kind.IsFloat() {
 		return combineFloats(n, out, func(a, b float64) float64 { return a + b })
 	}
 	x, y, scale, ok := n.alignedOperands()
 	out.Scale = scale
-	return ok && addInts(out.Ints, x, y)
+	return ok && addInts(out.Ints, x, y) || addWide(n, out, rows, 1)
 }
 
-func subtractVectors(n *callNode, out *schema.Vector, _ []int32) bool {
+func subtractVectors(n *callNode, out *schema.Vector, rows []int32) bool {
 	if out.Type.Kind.IsFloat() {
 		return combineFloats(n, out, func(a, b float64) float64 { return a - b })
 	}
 	x, y, scale, ok := n.alignedOperands()
 	out.Scale = scale
-	return ok && subtractInts(out.Ints, x, y)
+	return ok && subtractInts(out.Ints, x, y) || addWide(n, out, rows, -1)
 }
 
-func multiplyVectors(n *callNode, out *schema.Vector, _ []int32) bool {
+func multiplyVectors(n *callNode, out *schema.Vector, rows []int32) bool {
 	if out.Type.Kind.IsFloat() {
 		return combineFloats(n, out, func(a, b float64) float64 { return a * b })
 	}
 	a, b := n.operands[0], n.operands[1]
 	out.Scale = a.Scale + b.Scale
-	return a.IsPlainInts() && b.IsPlainInts() && out.Scale <= schema.MaxDecimalDigits && multiplyInts(out.Ints, a.Ints, b.Ints)
+	return out.Scale <= schema.MaxDecimalDigits &&
+		(a.IsPlainInts() && b.IsPlainInts() && multiplyInts(out.Ints, a.Ints, b.Ints) || multiplyWide(n, out, rows))
 }
 
 func divideVectors(n *callNode, out *schema.Vector, rows []int32) bool {
@@ -182,5 +183,5 @@ func absoluteVector(n *callNode, out *schema.Vector, _ []int32) bool {
 		overflow |= out.Ints[i]
 	}
 	out.Scale = v.Scale
-	return !v.IsWide() && overflow >= 0
+	return !v.IsWide() && !v.IsHuge() && overflow >= 0
 }

@@ -27,7 +27,7 @@ func (o ordering) match(n *callNode, rows, chosen []int32) ([]int32, bool) {
 	}
 	x, y, _, ok := n.alignedOperands()
 	if !ok || !sameFamily(a.Type.Kind, b.Type.Kind) && !a.Type.HashesLike(b.Type) {
-		return nil, false
+		return o.matchWide(a, b, rows, chosen)
 	}
 	return keepIf(rows, chosen, func(row int32) bool { return o.admits(oneIf(x[row] > y[row]) - oneIf(x[row] < y[row])) }), true
 }

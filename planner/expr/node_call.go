@@ -3,7 +3,7 @@ package expr
 import "github.com/troupe-db/troupe/schema"
 
 // A kernel computes a call for the given rows, in none of which an argument is NULL, or for all rows if that is faster.
-// It finds out sized and without NULLs. It never fails: it gives up on anything unusual, such as an overflow or a wide
+// It finds out sized and without NULLs. It never fails: it gives up on anything unusual, such as an overflow or a huge
 // decimal, and the function's compute then takes the batch a row at a time.
 type kernel func(n *callNode, out *schema.Vector, rows []int32) (done bool)
 

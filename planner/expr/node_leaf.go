@@ -38,8 +38,8 @@ func (n *constantNode) eval(f *frame, _ []int32) (*schema.Vector, error) {
 	}
 	n.view = n.repeated
 	v := &n.view
-	v.Len, v.Nulls, v.Ints, v.Wide = count, first(v.Nulls, count), first(v.Ints, count), first(v.Wide, count)
-	v.Nanos, v.Floats, v.Spans = first(v.Nanos, count), first(v.Floats, count), first(v.Spans, count)
+	v.Len, v.Nulls, v.Ints, v.Highs = count, first(v.Nulls, count), first(v.Ints, count), first(v.Highs, count)
+	v.Huge, v.Nanos, v.Floats, v.Spans = first(v.Huge, count), first(v.Nanos, count), first(v.Floats, count), first(v.Spans, count)
 	return v, nil
 }
 

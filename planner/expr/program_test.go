@@ -24,7 +24,7 @@ var domains = []domain{
 	{schema.TypeOf(schema.Boolean), []any{true, false}, []any{true}},
 	{schema.TypeOf(schema.Int), []any{1, 2, -3, 7}, []any{0, math.MaxInt32}},
 	{schema.TypeOf(schema.BigInt), []any{1, 2, 100}, []any{0, -1, math.MaxInt64, math.MinInt64, 1 << 53, 1<<53 + 1}},
-	{schema.DecimalType(0, 2), []any{dec("1.00"), dec("-2.50"), dec("0.07")}, []any{dec("0.00"), dec("92233720368547758.07"), dec("1e30")}},
+	{schema.DecimalType(0, 2), []any{dec("1.00"), dec("-2.50"), dec("0.07")}, []any{dec("0.00"), dec("92233720368547758.07"), dec("-1e30"), dec("9e35"), dec("1e40")}},
 	{schema.TypeOf(schema.Decimal), []any{dec("2"), dec("0.070"), dec("-2.5")}, []any{dec("1e-9"), dec("1e18"), dec("1e-25")}},
 	{schema.TypeOf(schema.Double), []any{1.0, -2.5, 0.07}, []any{0.0, 1e308, math.NaN(), math.Inf(1)}},
 	{schema.TypeOf(schema.Varchar), []any{"ab", "Abç", "a%", "2"}, []any{"", "_b%", `\`, "2020-02-29"}},

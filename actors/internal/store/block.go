@@ -19,6 +19,8 @@ type Block struct {
 	selected selection
 	refs     []rowRef
 	refBytes int
+	// weighed has the positions of the columns whose long values count toward the block's size.
+	weighed []int
 }
 
 // Len counts the rows.
@@ -101,13 +103,21 @@ func (b *Block) value(i, position int) schema.Value {
 	}
 }
 
-func (b *Block) reset() { b.chunk, b.refs, b.refBytes = nil, b.refs[:0], 0 }
+// reset empties the block for a reader of some columns.
+func (b *Block) reset(columns []schema.ColumnID) {
+	b.chunk, b.refs, b.refBytes, b.weighed = nil, b.refs[:0], 0, b.weighed[:0]
+	for _, id := range columns {
+		if position := b.table.def.Position(id); position >= 0 {
+			b.weighed = append(b.weighed, position)
+		}
+	}
+}
 
 func (b *Block) add(ref rowRef) {
 	b.refs = append(b.refs, ref)
 	if ref.image == nil {
 		c, row := b.table.place(ref.slot)
-		b.refBytes += c.outlierBytes(row)
+		b.refBytes += c.outlierBytes(row, b.weighed)
 	}
 	for _, value := range ref.image {
 		b.refBytes += len(value.Text())

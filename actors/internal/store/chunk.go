@@ -2,6 +2,7 @@ package store
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/troupe-db/troupe/schema"
 )
@@ -35,9 +36,9 @@ func (c *chunk) readRow(row int, def *schema.Table, into schema.Row) schema.Row 
 	return into
 }
 
-// outlierBytes is the size of a row's long values, by which blocks are cut short.
-func (c *chunk) outlierBytes(row int) (size int) {
-	for position := range c.columns {
+// outlierBytes is the size of a row's long values in some columns, by which blocks are cut short.
+func (c *chunk) outlierBytes(row int, positions []int) (size int) {
+	for _, position := range positions {
 		if outliers := c.columns[position].outliers; outliers != nil {
 			size += len(outliers[uint16(row)].Text())
 		}
@@ -45,35 +46,26 @@ func (c *chunk) outlierBytes(row int) (size int) {
 	return size
 }
 
-func (c *chunk) hasOutliers() bool {
-	for position := range c.columns {
-		if len(c.columns[position].outliers) > 0 {
-			return true
-		}
-	}
-	return false
+func (c *chunk) hasOutliers(positions []int) bool {
+	return slices.ContainsFunc(positions, func(position int) bool { return len(c.columns[position].outliers) > 0 })
 }
 
-// selectLive selects live rows from start on, until their long values fill a block. It returns where to go on.
-func (c *chunk) selectLive(s *selection, start int) (next int) {
+// selectLive selects live rows from start on, until their long values at some positions fill a block. It returns where to go on.
+func (c *chunk) selectLive(s *selection, start int, positions []int) (next int) {
 	s.clear()
 	switch {
-	case start > 0 || c.hasOutliers():
+	case start > 0 || c.hasOutliers(positions):
 		for size := 0; start < c.rows && size < maxBlockBytes; start++ {
 			if c.live.has(start) {
 				s.add(start)
-				size += c.outlierBytes(start)
+				size += c.outlierBytes(start, positions)
 			}
 		}
 		return start
 	case c.live.count == c.rows:
 		s.selectFirst(c.rows)
 	default:
-		for i, word := range c.live.words {
-			for ; word != 0; word &= word - 1 {
-				s.add(64*i + bits.TrailingZeros64(word))
-			}
-		}
+		s.selectAll(&c.live)
 	}
 	return c.rows
 }
@@ -88,6 +80,26 @@ func (b *bitmap) has(row int) bool {
 	word := uint(row) / 64
 	return word < uint(len(b.words)) && b.words[word]>>(uint(row)%64)&1 != 0
 }
+
+// read says of each selected row whether it is in the set, reusing the memory of into.
+func (b *bitmap) read(into []bool, from *selection) []bool {
+	into = schema.Sized(into, from.count)
+	done := 0
+	for ; from.whole && done+8 <= min(len(into), 64*len(b.words)); done += 8 {
+		*(*[8]bool)(into[done:]) = flagsOfByte[uint8(b.words[done/64]>>(done%64))]
+	}
+	for ; done < len(into); done++ {
+		into[done] = b.has(from.at(done))
+	}
+	return into
+}
+
+var flagsOfByte = func() (flags [256][8]bool) {
+	for bit := range 8 * len(flags) {
+		flags[bit/8][bit%8] = bit/8>>(bit%8)&1 != 0
+	}
+	return flags
+}()
 
 func (b *bitmap) set(row int, present bool) {
 	if b.has(row) == present {

@@ -18,8 +18,9 @@ type column struct {
 	text    *text
 	// The rest are nil until a row needs them.
 	nulls *bitmap
-	nanos *packed
-	// outliers holds the values that fit nowhere else: long strings and wide decimals.
+	// extra holds what numbers has no room for: the nanoseconds of timestamps, or the high halves of wide decimals.
+	extra *packed
+	// outliers holds the values that fit nowhere else: long strings and huge decimals.
 	outliers map[uint16]schema.Value
 }
 
@@ -42,14 +43,21 @@ func (c *column) get(row int, t schema.Type) schema.Value {
 	case kind == schema.Real:
 		return schema.RealValue(float32(floatFromOrder(c.numbers.get(row))))
 	case kind == schema.Decimal && t.Scale == schema.AnyScale:
-		return schema.ScaledValue(c.numbers.get(row), c.scale).Trimmed()
+		return schema.Scaled128Value(c.int128(row), c.scale).Trimmed()
 	case kind == schema.Decimal:
-		return schema.ScaledValue(c.numbers.get(row), c.scale)
-	case c.nanos != nil:
-		return schema.TimestampValue(kind, c.numbers.get(row), int32(c.nanos.get(row)))
+		return schema.Scaled128Value(c.int128(row), c.scale)
+	case c.extra != nil:
+		return schema.TimestampValue(kind, c.numbers.get(row), int32(c.extra.get(row)))
 	default:
 		return schema.NumberValue(kind, c.numbers.get(row))
 	}
+}
+
+func (c *column) int128(row int) schema.Int128 {
+	if c.extra == nil {
+		return schema.Int128{Low: c.numbers.get(row)}
+	}
+	return schema.Int128{High: c.extra.get(row), Low: c.numbers.get(row)}
 }
 
 // set stores a value of type t. Rows are first set in order, with no gaps.
@@ -63,9 +71,6 @@ func (c *column) set(row int, t schema.Type, value schema.Value) {
 	c.markNull(row, value.IsNull())
 	if c.outliers != nil {
 		delete(c.outliers, uint16(row))
-	}
-	if t.Kind.IsTimestamp() {
-		c.setNanos(row, value.Nanos())
 	}
 	if !value.IsNull() && c.setInline(row, t.Kind, value) {
 		return
@@ -91,36 +96,44 @@ func (c *column) setInline(row int, kind schema.Kind, value schema.Value) (fits 
 	case kind == schema.Decimal:
 		return c.setDecimal(row, value)
 	default:
-		c.numbers.set(row, value.Int())
+		c.setNumber(row, value.Int(), int64(value.Nanos()))
 	}
 	return true
 }
 
 func (c *column) setDecimal(row int, value schema.Value) (fits bool) {
-	n, scale, fits := value.Scaled()
-	if fits && scale > c.scale {
-		var scaled packed
-		if scaled, fits = c.numbers.scaledUp(scale - c.scale); fits {
-			c.numbers, c.scale = scaled, scale
-		}
+	if _, scale, _ := value.Scaled(); scale > c.scale && !c.rescale(scale) {
+		return false
 	}
+	n, fits := value.Unscaled128(c.scale)
 	if fits {
-		n, fits = schema.ScaleUp(n, c.scale-scale)
-	}
-	if fits {
-		c.numbers.set(row, n)
+		c.setNumber(row, n.Low, n.High)
 	}
 	return fits
 }
 
-func (c *column) setNanos(row int, nanos int32) {
-	if c.nanos == nil {
-		if nanos == 0 {
-			return
+// rescale raises the scale of the decimals, if they all still fit.
+func (c *column) rescale(scale int32) (fits bool) {
+	var scaled column
+	for row := range int(c.numbers.count) {
+		n := c.int128(row)
+		n.Low = min(max(n.Low, c.numbers.least), c.numbers.greatest) // A place that was never set is arbitrary.
+		if n, fits = n.ScaleUp(scale - c.scale); !fits {
+			return false
 		}
-		c.nanos = &packed{used: true, count: c.numbers.count}
+		scaled.setNumber(row, n.Low, n.High)
 	}
-	c.nanos.set(row, int64(nanos))
+	c.numbers, c.extra, c.scale = scaled.numbers, scaled.extra, scale
+	return true
+}
+
+func (c *column) setNumber(row int, number, extra int64) {
+	if extra != 0 && c.extra == nil {
+		c.extra = &packed{used: true, count: c.numbers.count}
+	}
+	if c.numbers.set(row, number); c.extra != nil {
+		c.extra.set(row, extra)
+	}
 }
 
 func (c *column) markNull(row int, null bool) {
@@ -142,6 +155,9 @@ func (c *column) forget(row int) {
 	} else {
 		c.numbers.extend(row + 1)
 	}
+	if c.extra != nil {
+		c.extra.set(row, 0)
+	}
 }
 
 func (c *column) read(into *schema.Vector, t schema.Type, from *selection) {
@@ -158,22 +174,25 @@ func (c *column) read(into *schema.Vector, t schema.Type, from *selection) {
 		c.text.read(into, from)
 	case t.Kind.IsFloat():
 		orders := unsafe.Slice((*int64)(unsafe.Pointer(&into.Floats[0])), from.count)
-		c.numbers.read(orders, from)
+		readPacked(orders, &c.numbers, from)
 		for i, order := range orders {
 			into.Floats[i] = floatFromOrder(order)
 		}
 	default:
-		c.numbers.read(into.Ints, from)
+		readPacked(into.Ints, &c.numbers, from)
 		into.Scale = c.scale
 	}
-	for i := 0; c.nanos != nil && i < from.count; i++ {
-		into.Nanos = append(into.Nanos, int32(c.nanos.get(from.at(i))))
+	switch {
+	case c.extra == nil:
+	case t.Kind == schema.Decimal:
+		into.Highs = schema.Sized(into.Highs, from.count)
+		readPacked(into.Highs, c.extra, from)
+	default:
+		into.Nanos = schema.Sized(into.Nanos, from.count)
+		readPacked(into.Nanos, c.extra, from)
 	}
 	if c.nulls != nil && c.nulls.count > 0 {
-		into.Nulls = schema.Sized(into.Nulls, from.count)
-		for i := range into.Nulls {
-			into.Nulls[i] = c.nulls.has(from.at(i))
-		}
+		into.Nulls = c.nulls.read(into.Nulls, from)
 	}
 }
 
@@ -185,8 +204,8 @@ func (c *column) bytes() int {
 	if c.nulls != nil {
 		size += 8 * cap(c.nulls.words)
 	}
-	if c.nanos != nil {
-		size += 8 * len(c.nanos.words)
+	if c.extra != nil {
+		size += 8 * len(c.extra.words)
 	}
 	for _, outlier := range c.outliers {
 		size += outlier.MemorySize()

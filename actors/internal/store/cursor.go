@@ -12,6 +12,9 @@ import (
 // Each way to open it takes the definition that the reader planned with, and
 // gives columns of those types. What no longer fits it fails with CodeSchemaChanged.
 type Cursor struct {
+	// Columns lists those that will be read. A block is cut short if they have long values.
+	Columns []schema.ColumnID
+
 	view  View
 	block Block
 	own   ownWrites
@@ -54,7 +57,7 @@ func (c *Cursor) Lookup(view View, def *schema.Table, keys []schema.Row) error {
 // Next returns the next block, which may be empty, or nil at the end. It does a
 // bounded amount of work. The block is valid until the store is next written.
 func (c *Cursor) Next() (*Block, error) {
-	c.block.reset()
+	c.block.reset(c.Columns)
 	more, err := c.fill(c)
 	if !more || err != nil {
 		return nil, err
@@ -91,7 +94,7 @@ func (c *Cursor) fillFromChunks() (bool, error) {
 		return false, nil
 	}
 	b.chunk = t.chunks[at.chunk]
-	end := b.chunk.selectLive(&b.selected, at.row)
+	end := b.chunk.selectLive(&b.selected, at.row, b.weighed)
 	if b.chunk.newest > c.view.At || c.own.shadowsChunk(at.chunk) {
 		c.correct(end)
 	}

@@ -26,7 +26,7 @@ func (b *Block) hideExpired(at schema.Version) error {
 func (t *Table) Expired(from Slot, at schema.Version, most int) (slots []Slot, next Slot) {
 	c, first := t.place(from)
 	var rows selection
-	end, start := c.selectLive(&rows, first), from-Slot(first)
+	end, start := c.selectLive(&rows, first, nil), from-Slot(first)
 	position := t.def.Position(t.def.Expiry)
 	if rows.count > 0 {
 		c.columns[position].narrow(&rows, t.def.Columns[position].Type, &Condition{High: schema.IntValue(int64(at))})

@@ -76,8 +76,12 @@ func (e *exportedChunk) detach() {
 func (e *exportedChunk) pack() {
 	defer e.detach()
 	var live selection
+	positions := make([]int, len(e.def.Columns))
+	for i := range positions {
+		positions[i] = i
+	}
 	for next := 0; e.chunk != nil && next < e.chunk.rows; {
-		if next = e.chunk.selectLive(&live, next); live.count == 0 {
+		if next = e.chunk.selectLive(&live, next, positions); live.count == 0 {
 			continue
 		}
 		batch := schema.NewBatch(e.def.Types())

@@ -3,8 +3,6 @@ package store
 import (
 	"math"
 	"unsafe"
-
-	"github.com/troupe-db/troupe/schema"
 )
 
 type unsigned interface {
@@ -94,37 +92,38 @@ func (p *packed) repack() {
 
 func reach(width uint8) uint64 { return math.MaxUint64 >> (64 - 8*uint(width)) }
 
-// read fills into with the numbers of the selected rows.
-func (p *packed) read(into []int64, from *selection) {
+// readPacked fills into with the numbers of the selected rows.
+func readPacked[N int32 | int64](into []N, p *packed, from *selection) {
+	base := N(p.base)
 	switch p.width {
 	case 0:
 		for i := range into {
-			into[i] = p.base
+			into[i] = base
 		}
 	case 1:
-		widen(into, lanes[uint8](p), p.base, from)
+		widen(into, lanes[uint8](p), base, from)
 	case 2:
-		widen(into, lanes[uint16](p), p.base, from)
+		widen(into, lanes[uint16](p), base, from)
 	case 4:
-		widen(into, lanes[uint32](p), p.base, from)
+		widen(into, lanes[uint32](p), base, from)
 	default:
-		widen(into, lanes[uint64](p), p.base, from)
+		widen(into, lanes[uint64](p), base, from)
 	}
 }
 
-func widen[T unsigned](into []int64, distances []T, base int64, from *selection) {
+func widen[N int32 | int64, T unsigned](into []N, distances []T, base N, from *selection) {
 	if !from.whole {
 		for i, row := range from.rows[:len(into)] {
-			into[i] = base + int64(distances[row])
+			into[i] = base + N(distances[row])
 		}
 		return
 	}
 	for ; len(into) >= 4 && len(distances) >= 4; into, distances = into[4:], distances[4:] {
-		into[0], into[1] = base+int64(distances[0]), base+int64(distances[1])
-		into[2], into[3] = base+int64(distances[2]), base+int64(distances[3])
+		into[0], into[1] = base+N(distances[0]), base+N(distances[1])
+		into[2], into[3] = base+N(distances[2]), base+N(distances[3])
 	}
 	for i := range into {
-		into[i] = base + int64(distances[i])
+		into[i] = base + N(distances[i])
 	}
 }
 
@@ -145,19 +144,4 @@ func (p *packed) keepBetween(s *selection, low, high int64) {
 	default:
 		keepNear(s, lanes[uint64](p), first, spread)
 	}
-}
-
-// scaledUp is the numbers times 10^digits, if they all fit.
-func (p *packed) scaledUp(digits int32) (scaled packed, fits bool) {
-	_, leastFits := schema.ScaleUp(p.least, digits)
-	_, greatestFits := schema.ScaleUp(p.greatest, digits)
-	if !leastFits || !greatestFits {
-		return packed{}, false
-	}
-	scaled.extend(int(p.count))
-	for i := 0; p.used && i < int(p.count); i++ {
-		n, _ := schema.ScaleUp(min(max(p.get(i), p.least), p.greatest), digits)
-		scaled.set(i, n)
-	}
-	return scaled, true
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 
 	"github.com/troupe-db/troupe/schema"
@@ -16,6 +17,17 @@ type selection struct {
 }
 
 func (s *selection) selectFirst(count int) { s.whole, s.count = true, count }
+
+func (s *selection) selectAll(set *bitmap) {
+	rows, kept := schema.Sized(s.rows, set.count), 0
+	for i, word := range set.words {
+		for ; word != 0; word &= word - 1 {
+			rows[kept] = int32(64*i + bits.TrailingZeros64(word))
+			kept++
+		}
+	}
+	s.whole, s.count, s.rows = false, kept, rows
+}
 
 func (s *selection) clear() { s.settle(0) }
 

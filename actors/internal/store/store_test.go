@@ -87,11 +87,13 @@ func (w *world) value(t schema.Type) schema.Value {
 	case t.Kind == schema.Varchar:
 		value = schema.StringValue(fmt.Sprint(strings.Repeat("prefix ", int(n&3)), n))
 	case t.Kind == schema.Decimal && rare:
-		value = schema.ScaledValue(n<<40, 17)
+		value = schema.ScaledValue(n<<40, []int32{17, 40}[n&1])
+	case t.Kind == schema.Decimal && w.variety == 40 && w.IntN(4) == 0:
+		value = schema.Scaled128Value(schema.Int128{High: n / 8, Low: n}, 1)
 	case t.Kind == schema.Decimal:
 		value = schema.ScaledValue(n, w.Int32N(3))
 	case t.Kind == schema.Timestamp:
-		value = schema.TimestampValue(t.Kind, n, int32(w.IntN(w.variety)/50_000))
+		value = schema.TimestampValue(t.Kind, n, int32(w.IntN(w.variety)/30%3))
 	}
 	value, _ = schema.Convert(value, t)
 	return value

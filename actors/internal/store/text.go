@@ -124,6 +124,17 @@ func (t *text) read(into *schema.Vector, from *selection) {
 	}
 }
 
+// keepEqual narrows a selection to one string. Most others differ in length or in their last byte, which costs no call.
+func (t *text) keepEqual(s *selection, wanted string) {
+	if !t.plain || wanted == "" {
+		t.keepIf(s, func(b []byte) bool { return string(b) == wanted })
+		return
+	}
+	spans, data, size, last := t.spans, t.data, uint32(len(wanted)), wanted[len(wanted)-1]
+	s.keepIf(func(row int) bool { return spans[row].Len == size && data[spans[row].Start+size-1] == last })
+	s.keepIf(func(row int) bool { return string(spans[row].In(data)) == wanted })
+}
+
 // keepIf narrows a selection to the rows whose strings are wanted, testing each dictionary entry once.
 func (t *text) keepIf(s *selection, wanted func([]byte) bool) {
 	if t.plain || s.count < len(t.spans) {

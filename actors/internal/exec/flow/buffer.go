@@ -15,9 +15,8 @@ func Size(batch *schema.Batch) (bytes int) {
 
 // VectorSize is Size for one column. It leaves out spare capacity, which a reused buffer may have plenty of.
 func VectorSize(v *schema.Vector) int {
-	const wideDecimalBytes = 80
 	return len(v.Nulls) + len(v.Codes) + len(v.Data) + 4*len(v.Nanos) +
-		8*(len(v.Ints)+len(v.Floats)+len(v.Spans)) + wideDecimalBytes*len(v.Wide)
+		8*(len(v.Ints)+len(v.Highs)+len(v.Floats)+len(v.Spans)) + schema.HugeDecimalBytes*len(v.Huge)
 }
 
 // Recycled returns an empty batch of the same types: this one, unless it is too large to keep.

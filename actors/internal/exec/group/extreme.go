@@ -3,6 +3,7 @@ package group
 import (
 	"math"
 
+	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -29,6 +30,8 @@ type extreme struct {
 	isBoxed    bool
 	boxed      cells[schema.Value]
 	boxedBytes int
+	// best has, while a vector is added, one more than each group's best row in it. It is otherwise zero.
+	best []int32
 }
 
 const unknownScale = -1
@@ -66,8 +69,22 @@ func (e *extreme) add(groups []int32, args *schema.Batch) {
 		e.addInts(groups, v.Ints)
 	default:
 		e.box()
-		for i, group := range groups {
-			e.offer(int(group), v.Value(i))
+		e.addBoxed(groups, v)
+	}
+}
+
+// addBoxed finds each group's best row within the vector, so that only that one is boxed.
+func (e *extreme) addBoxed(groups []int32, v *schema.Vector) {
+	e.best = flow.Extended(e.best, len(e.boxed.of))
+	for row, group := range groups {
+		if best := e.best[group]; best == 0 || v.Compare(row, v, int(best-1))*int(e.prefers) > 0 {
+			e.best[group] = int32(row + 1)
+		}
+	}
+	for _, group := range groups {
+		if best := e.best[group]; best != 0 {
+			e.offer(int(group), v.Value(int(best-1)))
+			e.best[group] = 0
 		}
 	}
 }

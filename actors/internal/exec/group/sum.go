@@ -5,95 +5,117 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/schema"
 )
 
-// exactSum adds integers and decimals without loss. A group's sum is its cell,
-// at the common scale, plus its excess: whatever did not fit there.
+// exactSum adds integers and decimals without loss. A group's sum is an Int128 at
+// the common scale, plus its excess: whatever did not fit there.
 type exactSum struct {
 	cells[int64]
+	// highs has the sums' high halves, as far as the last group that has needed one.
+	highs  []int64
 	scale  int32
 	excess map[int]decimal.Decimal
-	scaled []int64
 }
 
 const excessBytes = 128
 
 func (s *exactSum) resize(groups int) {
 	if s.cells.resize(groups); groups == 0 {
-		s.scale, s.excess = 0, nil
+		s.highs, s.scale, s.excess = s.highs[:0], 0, nil
 	}
 }
 
 func (s *exactSum) add(groups []int32, args *schema.Batch) {
 	v := args.Columns[0]
-	if v.IsWide() {
-		for i, d := range v.Wide {
+	s.raiseScale(v.Scale)
+	switch {
+	case v.IsHuge():
+		for i, d := range v.Huge {
 			s.addExcess(int(groups[i]), d)
 		}
-		return
+	case v.IsWide() || v.Scale < s.scale:
+		for i, group := range groups {
+			s.addWide(int(group), v.Int128(i), v.Scale)
+		}
+	case len(s.of) == 1:
+		s.addToOnly(v.Ints)
+	default:
+		s.addInts(groups, v.Ints)
 	}
-	ints := s.atCommonScale(groups, v)
-	if len(s.of) == 1 {
-		s.addToOnly(ints)
-		return
-	}
-	sums := s.of
-	for i, group := range groups[:len(ints)] {
-		before, n := sums[group], ints[i]
-		sums[group] = before + n
-		if overflows(before, n) {
-			s.restart(int(group), before, n)
+}
+
+func (s *exactSum) addInts(groups []int32, ints []int64) {
+	for i := 0; i < len(groups); i++ {
+		if i += addUntilOverflow(s.of, groups[i:], ints[i:]); i < len(groups) {
+			s.addWide(int(groups[i]), schema.Int128{Low: ints[i]}, s.scale)
 		}
 	}
+}
+
+// addUntilOverflow is a loop of its own so that it makes no call, and keeps all it needs in registers.
+//
+//go:noinline
+func addUntilOverflow(sums []int64, groups []int32, ints []int64) (done int) {
+	ints = ints[:len(groups)]
+	for i, group := range groups {
+		if overflows(sums[group], ints[i]) {
+			return i
+		}
+		sums[group] += ints[i]
+	}
+	return len(groups)
 }
 
 // addToOnly keeps the one sum in a register.
 func (s *exactSum) addToOnly(ints []int64) {
-	sum := s.of[0]
+	var sum int64
 	for _, n := range ints {
 		if overflows(sum, n) {
-			s.addExcess(0, decimal.New(sum, -s.scale))
+			s.addWide(0, schema.Int128{Low: sum}, s.scale)
 			sum = 0
 		}
 		sum += n
 	}
-	s.of[0] = sum
+	s.addWide(0, schema.Int128{Low: sum}, s.scale)
 }
 
 func overflows(a, b int64) bool { return (a^(a+b))&(b^(a+b)) < 0 }
 
-func (s *exactSum) restart(group int, before, n int64) {
-	s.addExcess(group, decimal.New(before, -s.scale))
-	s.of[group] = n
+// addWide adds a number whose scale is at most the common one.
+func (s *exactSum) addWide(group int, n schema.Int128, scale int32) {
+	scaled, scales := n.ScaleUp(s.scale - scale)
+	if sum, fits := s.at(group).Add(scaled); fits && scales {
+		s.set(group, sum)
+	} else {
+		s.addExcess(group, schema.Scaled128Value(n, scale).Decimal())
+	}
 }
 
-// atCommonScale raises the scale of the sums or of the vector's numbers, whichever is lower.
-func (s *exactSum) atCommonScale(groups []int32, v *schema.Vector) []int64 {
-	if v.Scale > s.scale {
-		for group, sum := range s.of {
-			s.of[group] = s.scaleUp(group, sum, s.scale, v.Scale)
-		}
-		s.scale = v.Scale
+func (s *exactSum) at(group int) schema.Int128 {
+	if group < len(s.highs) {
+		return schema.Int128{High: s.highs[group], Low: s.of[group]}
 	}
-	if v.Scale == s.scale {
-		return v.Ints
-	}
-	s.scaled = s.scaled[:0]
-	for i, n := range v.Ints {
-		s.scaled = append(s.scaled, s.scaleUp(int(groups[i]), n, v.Scale, s.scale))
-	}
-	return s.scaled
+	return schema.Int128{Low: s.of[group]}
 }
 
-// scaleUp returns 0 for a number that went to the excess instead.
-func (s *exactSum) scaleUp(group int, n int64, from, to int32) int64 {
-	if scaled, fits := schema.ScaleUp(n, to-from); fits {
-		return scaled
+func (s *exactSum) set(group int, sum schema.Int128) {
+	if s.of[group] = sum.Low; sum.High != 0 || group < len(s.highs) {
+		s.highs = flow.Extended(s.highs, group+1)
+		s.highs[group] = sum.High
 	}
-	s.addExcess(group, decimal.New(n, -from))
-	return 0
+}
+
+func (s *exactSum) raiseScale(scale int32) {
+	old := s.scale
+	s.scale = max(old, scale)
+	for group := 0; old < scale && group < len(s.of); group++ {
+		sum := s.at(group)
+		s.set(group, schema.Int128{})
+		s.addWide(group, sum, old)
+	}
 }
 
 func (s *exactSum) addExcess(group int, d decimal.Decimal) {
@@ -104,9 +126,8 @@ func (s *exactSum) addExcess(group int, d decimal.Decimal) {
 }
 
 func (s *exactSum) merge(into, from int) {
-	before, n := s.of[into], s.of[from]
-	if s.of[into] += n; overflows(before, n) {
-		s.restart(into, before, n)
+	if s.addWide(into, s.at(from), s.scale); s.excess == nil {
+		return
 	}
 	if excess, ok := s.excess[from]; ok {
 		s.addExcess(into, excess)
@@ -114,12 +135,12 @@ func (s *exactSum) merge(into, from int) {
 }
 
 func (s *exactSum) clear(group int) {
-	s.cells.clear(group)
+	s.set(group, schema.Int128{})
 	delete(s.excess, group)
 }
 
 func (s *exactSum) value(group int) (schema.Value, error) {
-	sum := schema.ScaledValue(s.of[group], s.scale)
+	sum := schema.Scaled128Value(s.at(group), s.scale)
 	excess, ok := s.excess[group]
 	if !ok {
 		return sum, nil
@@ -129,10 +150,10 @@ func (s *exactSum) value(group int) (schema.Value, error) {
 }
 
 func (s *exactSum) fill(out *schema.Vector, first, end int) bool {
-	return len(s.excess) == 0 && fillInts(out, s.of[first:end], s.scale)
+	return len(s.excess) == 0 && len(s.highs) <= first && fillInts(out, s.of[first:end], s.scale)
 }
 
-func (s *exactSum) bytes() int { return s.cells.bytes() + excessBytes*len(s.excess) }
+func (s *exactSum) bytes() int { return s.cells.bytes() + 8*len(s.highs) + excessBytes*len(s.excess) }
 
 // floatSum adds floats. A sum of finite numbers that is not finite has overflowed.
 type floatSum struct {

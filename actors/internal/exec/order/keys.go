@@ -75,7 +75,7 @@ func (k Key) rank(v *schema.Vector, entries []entry, offset int, approximate boo
 			text := v.Bytes(int(e.row))
 			entries[i].rank = rankOfBytes(text[min(offset, len(text)):]) ^ flip
 		}
-	case kind.IsFloat() || v.IsWide() || approximate && kind == schema.Decimal:
+	case kind.IsFloat() || v.IsWide() || v.IsHuge() || approximate && kind == schema.Decimal:
 		for i, e := range entries {
 			entries[i].rank = rankOfFloat(v.Value(int(e.row)).Float()) ^ flip
 		}

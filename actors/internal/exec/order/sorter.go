@@ -75,7 +75,7 @@ func (s *Sorter) breakTie(entries []entry, keys Keys, offset int) {
 	switch v := s.batch.Columns[keys[0].Column]; {
 	case v.Type.Kind.IsBytes() && len(v.Bytes(int(entries[0].row))) >= offset+goesOn:
 		s.sort(entries, keys, offset+rankBytes)
-	case v.IsWide() || len(v.Nanos) > 0:
+	case v.IsWide() || v.IsHuge() || len(v.Nanos) > 0:
 		s.sortByComparing(entries, keys)
 	default:
 		s.sort(entries, keys[1:], 0)

@@ -62,7 +62,7 @@ func (r *Reader) resolve() (types []schema.Type, found bool) {
 		if column == nil {
 			return nil, false
 		}
-		types = append(types, column.Type)
+		types, r.cursor.Columns = append(types, column.Type), append(r.cursor.Columns, column.ID)
 	}
 	return types, true
 }
@@ -72,9 +72,7 @@ func (r *Reader) EmittedTypes() []schema.Type {
 	return r.picker.Columns(r.columns, r.plan.GetEmit()).Types()
 }
 
-func (r *Reader) columnID(position uint32) schema.ColumnID {
-	return schema.ColumnID(r.plan.GetColumns()[position])
-}
+func (r *Reader) columnID(position uint32) schema.ColumnID { return r.cursor.Columns[position] }
 
 // Find opens the reader on the rows with the given keys or index prefixes, which have been through Fit.
 func (r *Reader) Find(keys []schema.Row) error {
