@@ -24,6 +24,7 @@ func textMethods() []method {
 	}
 	return []method{
 		changing("toUpperCase", strings.ToUpper), changing("toLowerCase", strings.ToLower), changing("trim", strings.TrimSpace),
+		one.is("intern", schema.Varchar, func(args []schema.Value) schema.Value { return args[0] }),
 		testing("startsWith", strings.HasPrefix), testing("endsWith", strings.HasSuffix), testing("contains", strings.Contains),
 		testing("equalsIgnoreCase", strings.EqualFold), testing("contentEquals", func(a, b string) bool { return a == b }),
 		finding("indexOf", strings.Index), finding("lastIndexOf", strings.LastIndex),
@@ -38,6 +39,11 @@ func textMethods() []method {
 		}),
 		on(str, number).is("charAt", schema.Varchar, characterAt),
 		on(str, number).is("codePointAt", schema.BigInt, codePointAt),
+		on(str, number).is("codePointBefore", schema.BigInt, codePointBefore),
+		on(str, number, number).is("codePointCount", schema.BigInt, codePointCount),
+		on(str, number, number).is("offsetByCodePoints", schema.BigInt, offsetByCodePoints),
+		on(str, number, str, number, number).is("regionMatches", schema.Boolean, regionMatches),
+		on(str, schema.ClassBoolean, number, str, number, number).is("regionMatches", schema.Boolean, regionMatches),
 		on(str, number).is("substring", schema.Varchar, textBetween), on(str, number, number).is("substring", schema.Varchar, textBetween),
 		two.tries("concat", schema.Varchar, func(in *invocation) (schema.Value, error) { return library[OpConcat].compute(in) }),
 		three.tries("replace", schema.Varchar, func(in *invocation) (schema.Value, error) { return library["REPLACE"].compute(in) }),
@@ -81,6 +87,43 @@ func codePointAt(args []schema.Value) schema.Value {
 		return schema.IntValue(int64(character))
 	}
 	return schema.Value{}
+}
+
+func codePointBefore(args []schema.Value) schema.Value {
+	return codePointAt([]schema.Value{args[0], moved(args[1], schema.IntValue(-1))})
+}
+
+func codePointCount(args []schema.Value) schema.Value {
+	if textBetween(args).IsNull() {
+		return schema.Value{}
+	}
+	return schema.IntValue(args[2].Int() - args[1].Int())
+}
+
+func offsetByCodePoints(args []schema.Value) schema.Value {
+	to := moved(args[1], args[2])
+	if textBetween(args[:2]).IsNull() || textBetween([]schema.Value{args[0], to}).IsNull() {
+		return schema.Value{}
+	}
+	return to
+}
+
+// regionMatches takes (s, [ignoreCase,] start, other, its start, length). A region that does not exist matches nothing.
+func regionMatches(args []schema.Value) schema.Value {
+	ignoreCase, rest := args[1].Kind() == schema.Boolean && args[1].Bool(), args[len(args)-4:]
+	region := func(s, start schema.Value) schema.Value {
+		return textBetween([]schema.Value{s, start, moved(start, rest[3])})
+	}
+	a, b := region(args[0], rest[0]), region(rest[1], rest[2])
+	return schema.BoolValue(!a.IsNull() && !b.IsNull() && (a.Text() == b.Text() || ignoreCase && strings.EqualFold(a.Text(), b.Text())))
+}
+
+// moved is NULL, which is no position, unless both are whole numbers.
+func moved(position, by schema.Value) schema.Value {
+	if !position.Kind().IsInteger() || !by.Kind().IsInteger() {
+		return schema.Value{}
+	}
+	return schema.IntValue(position.Int() + by.Int())
 }
 
 // textBetween is UNDEFINED where Java's substring throws.

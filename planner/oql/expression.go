@@ -14,9 +14,6 @@ func (b *binder) value(node *syntax.Node) value {
 	if b.err != nil {
 		return undefined()
 	}
-	if b.indexed != nil && node.Kind == syntax.Parameter {
-		return b.fail(schema.CodeBadDefinition, "an index cannot read a parameter")
-	}
 	switch node.Kind {
 	case syntax.Literal:
 		return literal(node.Value)
