@@ -181,6 +181,7 @@ var _ = Describe("Rights", Ordered, ContinueOnFailure, func() {
 		Entry("a table under a view", "lapsed", "reader", bySQL("SELECT * FROM shop.showcase")),
 		Entry("a view over no table", "lapsed", "reader", bySQL("SELECT * FROM vault.combination")),
 		Entry("a new view", "lapsed", "reader", bySQL("CREATE OR REPLACE VIEW shop.peephole AS SELECT * FROM vault.jewel")),
+		Entry("a copy of a table", "lapsed", "reader", bySQL("CREATE TABLE shop.replica AS SELECT * FROM vault.jewel")),
 		Entry("EXPLAIN", "lapsed", "reader", bySQL("EXPLAIN SELECT * FROM vault.jewel")),
 		Entry("EXPLAIN ANALYZE of a write", "reader", "writer", bySQL("EXPLAIN ANALYZE DELETE FROM vault.jewel WHERE carats > 9")),
 		Entry("a write by key", "reader", "writer", bySQL("UPDATE vault.jewel SET carats = 3 WHERE _key = 1")),

@@ -94,7 +94,7 @@ func (s *statement) bind(text source, catalog *schema.Catalog) (*sql.Normalized,
 		}
 		bound, err = normalized.Bind(sql.Context{
 			Catalog: catalog, Schema: text.schema, Parameters: typesOf(s.arguments), System: s.service.systemTables,
-			Functions: s.service.functionsFor(text),
+			Functions: s.service.functionsFor(text), Arguments: s.arguments, Once: !s.request.Describe,
 		})
 		return err
 	})

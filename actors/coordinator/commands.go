@@ -14,6 +14,9 @@ func (s *statement) runCommand(bound sql.Statement) error {
 	}
 	switch command := bound.(type) {
 	case *sql.Define:
+		if command.Fill != nil {
+			return s.createAs(command.Edit, command.Fill)
+		}
 		return s.define(command.Edit)
 	case *sql.ChangeUser:
 		return s.changeUser(command)

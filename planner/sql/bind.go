@@ -24,6 +24,9 @@ type Context struct {
 	Functions schema.Functions
 	// Parameters has the type of each argument. A list is JSON.
 	Parameters []schema.Type
+	// Once allows a plan that is good for one run only, with the Arguments.
+	Once      bool
+	Arguments []schema.Value
 }
 
 // Bind reads one statement. Its errors are of type *schema.Error, and point into the text.
@@ -46,6 +49,11 @@ func bindSource(source *lex.Source, context Context, literals []schema.Type) (St
 			Catalog: context.Catalog, Schema: cmp.Or(context.Schema, schema.PublicSchema), System: context.System, Functions: context.Functions,
 		},
 		parameters: slices.Concat(context.Parameters, literals),
+	}
+	if context.Once {
+		if bound := bind.Bulk(source, r.namespace, r.parameters, context.Arguments); bound != nil {
+			return &Write{Kind: bound.Kind, Table: bound.Target, Plan: bound.Plan}, nil
+		}
 	}
 	statement := r.statement()
 	if err := r.ExpectEnd(); err != nil {
@@ -86,9 +94,9 @@ func (r *reader) statement() Statement {
 	case r.seesUserStatement():
 		return r.changeUser()
 	case key == "CREATE" || key == "ALTER" || key == "DROP":
-		edit, err := ddl.Read(r.source, r.Cursor, r.namespace)
+		edit, fill, err := ddl.Read(r.source, r.Cursor, r.namespace, r.parameters)
 		r.Fail(err)
-		return &Define{Edit: edit}
+		return &Define{Edit: edit, Fill: fill}
 	case r.Accept("EXPLAIN"):
 		analyze := r.Accept("ANALYZE")
 		if r.Accept("PLAN", "FOR"); !isPlanned(r.Peek().Key) {
@@ -106,13 +114,10 @@ func (r *reader) planned() Statement {
 	if r.Fail(err); err != nil {
 		return nil
 	}
-	bound.Plan.Uses = bound.Uses
-	switch {
-	case bound.Target != nil:
+	if bound.Target != nil {
 		return &Write{Kind: bound.Kind, Table: bound.Target, Plan: bound.Plan, Truncate: truncate}
-	default:
-		return &Query{Plan: bound.Plan, Columns: bound.Columns, ForUpdate: bound.ForUpdate}
 	}
+	return &Query{Plan: bound.Plan, Columns: bound.Columns, ForUpdate: bound.ForUpdate}
 }
 
 // ReservedWords lists the words that must be quoted to serve as names.

@@ -98,7 +98,11 @@ func compile(catalog *schema.Catalog, text string) (err error) {
 	if err != nil {
 		return err
 	}
-	context := sql.Context{Catalog: catalog, Parameters: slices.Repeat([]schema.Type{{Kind: schema.Varchar}}, normalized.Parameters)}
+	outline, err := lex.OutlineOf(text)
+	if err != nil {
+		return err
+	}
+	context := sql.Context{Catalog: catalog, Parameters: slices.Repeat([]schema.Type{{Kind: schema.Varchar}}, outline.Parameters)}
 	statement, err := sql.Bind(text, context)
 	if err != nil {
 		return err

@@ -9,32 +9,36 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// maxCachedTokens keeps bulk inserts, whose plans are large and seldom repeat, out of the plan cache.
-const maxCachedTokens = 2000
+// maxCachedCommas keeps long lists, whose plans are large and seldom repeat, out of the plan cache.
+// Counting commas tells such a statement without reading it.
+const maxCachedCommas = 1000
 
 // Normalized is a statement whose literals have become parameters where that cannot change its meaning.
 type Normalized struct {
 	// Key is equal for statements that can share a plan, given the same Context.
 	// It is empty for one that has no plan, or none worth keeping.
 	Key string
-	// Parameters is the number of arguments that the user must give.
-	Parameters int
 	// Literals follow the user's arguments when the plan runs.
 	Literals []schema.Value
 
+	text string
+	// source is nil for a text that is too long to cache.
 	source *lex.Source
 	types  []schema.Type
 }
 
 // Normalize reads only a statement's tokens, so it is cheap enough to precede a look into a plan cache.
 func Normalize(text string) (*Normalized, error) {
+	if strings.Count(text, ",") > maxCachedCommas {
+		return &Normalized{text: text}, nil
+	}
 	source, err := lex.Scan(text)
 	if err != nil {
 		return nil, err
 	}
-	n := &Normalized{Parameters: source.Parameters, source: source}
+	n := &Normalized{text: text, source: source}
 	tokens := source.Tokens
-	if !isPlanned(tokens[0].Key) || len(tokens) > maxCachedTokens {
+	if !isPlanned(tokens[0].Key) {
 		return n, nil
 	}
 	var key strings.Builder
@@ -59,12 +63,16 @@ func Normalize(text string) (*Normalized, error) {
 
 // Bind binds the statement. The context has the types of the user's arguments only.
 func (n *Normalized) Bind(context Context) (Statement, error) {
+	if n.source == nil {
+		return Bind(n.text, context)
+	}
+	context.Once = false // Its plan may be kept.
 	return bindSource(n.source, context, n.types)
 }
 
 // lift turns a literal into the next parameter, and returns its type.
 func (n *Normalized) lift(token *lex.Token, value schema.Value) schema.Type {
-	token.Kind, token.Index = lex.Parameter, n.Parameters+len(n.Literals)
+	token.Kind, token.Index = lex.Parameter, n.source.Parameters+len(n.Literals)
 	n.Literals, n.types = append(n.Literals, value), append(n.types, value.Type())
 	return value.Type()
 }

@@ -3,6 +3,7 @@ package sql
 import (
 	"github.com/troupe-db/troupe/planner/logical"
 	"github.com/troupe-db/troupe/planner/sql/internal/bind"
+	"github.com/troupe-db/troupe/planner/sql/internal/ddl"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -57,7 +58,14 @@ type Explain struct {
 }
 
 // Define changes the catalog. Its edit is empty when IF EXISTS or IF NOT EXISTS leaves nothing to do.
-type Define struct{ Edit *schema.Edit }
+type Define struct {
+	Edit *schema.Edit
+	// Fill is nil unless CREATE TABLE ... AS makes a table.
+	Fill *Fill
+}
+
+// Fill is the query whose rows go into a new table.
+type Fill = ddl.Fill
 
 // Set changes a setting of the session. Name is in upper case, and ON and OFF are booleans.
 type Set struct {

@@ -46,6 +46,9 @@ func (c *Cursor) Next() Token {
 	return token
 }
 
+// SkipRest passes all the tokens that are left.
+func (c *Cursor) SkipRest() { c.at = len(c.source.Tokens) - 1 }
+
 // Since returns the text from a token up to the last one passed.
 func (c *Cursor) Since(first Token) string {
 	return c.source.Text[first.Start:max(first.Start, c.source.Tokens[max(c.at-1, 0)].End)]
@@ -135,7 +138,8 @@ func (c *Cursor) List(item func()) {
 // Fail records a failure, unless err is nil.
 func (c *Cursor) Fail(err error) {
 	if c.err == nil && err != nil {
-		c.err, c.at = err, len(c.source.Tokens)-1
+		c.err = err
+		c.SkipRest()
 	}
 }
 

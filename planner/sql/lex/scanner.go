@@ -35,8 +35,12 @@ func (s *scanner) next() (Token, error) {
 	if problem != "" {
 		return token, token.Errorf(schema.CodeSyntax, "%s", problem)
 	}
-	if token.Kind == Word || token.Kind == Symbol {
+	switch token.Kind {
+	case Word:
 		token.Key = strings.ToUpper(token.Text)
+	case Symbol:
+		token.Key = token.Text
+	default:
 	}
 	return token, nil
 }
@@ -44,8 +48,11 @@ func (s *scanner) next() (Token, error) {
 // skipBlanks passes spaces and comments. It stops at a comment that has no end, and reports false.
 func (s *scanner) skipBlanks() bool {
 	for {
-		s.take(isSpace)
 		switch rest := s.text[s.at:]; {
+		case rest == "" || '!' <= rest[0] && rest[0] <= '~' && rest[0] != '-' && rest[0] != '/':
+			return true
+		case rest[0] == ' ':
+			s.at++
 		case strings.HasPrefix(rest, "--"):
 			s.take(func(r rune) bool { return r != '\n' && r != '\r' })
 		case strings.HasPrefix(rest, "/*"):
@@ -54,7 +61,7 @@ func (s *scanner) skipBlanks() bool {
 				return false
 			}
 			s.at += length + len("/**/")
-		default:
+		case s.take(isSpace) == "":
 			return true
 		}
 	}
@@ -62,6 +69,10 @@ func (s *scanner) skipBlanks() bool {
 
 func (s *scanner) read() (kind Kind, text, problem string) {
 	rest := s.text[s.at:]
+	if rest != "" && (rest[0] == ',' || rest[0] == '(' || rest[0] == ')') { // Half the tokens of a long statement.
+		s.at++
+		return Symbol, rest[:1], ""
+	}
 	first, width := utf8.DecodeRuneInString(rest)
 	second, _ := utf8.DecodeRuneInString(rest[width:])
 	switch {
@@ -109,7 +120,9 @@ func (s *scanner) quoted(kind Kind, what string) (_ Kind, text, problem string) 
 		}
 		s.at += length + 2
 	}
-	text = strings.ReplaceAll(s.text[start:s.at-1], quote+quote, quote)
+	if text = s.text[start : s.at-1]; strings.Contains(text, quote) {
+		text = strings.ReplaceAll(text, quote+quote, quote)
+	}
 	if kind == QuotedName && text == "" {
 		return kind, "", "a name cannot be empty; write '' for an empty string"
 	}

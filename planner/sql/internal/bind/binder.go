@@ -19,8 +19,6 @@ type Result struct {
 	// Target and Kind are set for a write.
 	Target *schema.Table
 	Kind   WriteKind
-	// Uses lists the tables and views that the statement reads, itself or through views.
-	Uses []schema.TableID
 }
 
 // Column describes one column of a query's result.
@@ -42,8 +40,10 @@ type binder struct {
 type statement struct {
 	result     Result
 	columns    logical.Columns
+	uses       []schema.TableID // The tables and views that it reads, itself or through views.
 	parameters []schema.Type
-	budget     int // Expressions and columns that may yet be bound.
+	bulk       *plainRows // If set, all the rows of an INSERT whose tree has only the first.
+	budget     int        // Expressions and columns that may yet be bound.
 	relations  int
 	depth      int
 }
@@ -54,17 +54,21 @@ func newBinder(source *lex.Source, tree *dialect.Tree) *binder {
 
 // Statement binds the query or write at the cursor. There must be a type for each of the source's parameters.
 func Statement(source *lex.Source, cursor *lex.Cursor, namespace names.Namespace, parameters []schema.Type) (*Result, error) {
+	return bindStatement(source, cursor, namespace, parameters, nil)
+}
+
+func bindStatement(source *lex.Source, cursor *lex.Cursor, namespace names.Namespace, parameters []schema.Type, bulk *plainRows) (*Result, error) {
 	tree, err := dialect.ParseStatement(source, cursor)
 	if err != nil {
 		return nil, err
 	}
 	b := newBinder(source, tree)
-	b.namespace, b.parameters = namespace, parameters
+	b.namespace, b.parameters, b.bulk = namespace, parameters, bulk
 	root, err := b.root(tree.Root)
 	if err != nil {
 		return nil, err
 	}
-	b.result.Plan = &logical.Query{Root: root, Columns: &b.columns}
+	b.result.Plan = &logical.Query{Root: root, Columns: &b.columns, Uses: b.uses}
 	return &b.result, nil
 }
 

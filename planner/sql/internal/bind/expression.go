@@ -89,10 +89,8 @@ func (b *binder) unary(node *ast.UnaryOperationExpr, s *scope) (expr.Expr, error
 	case opcode.Plus:
 		return b.expression(node.V, s)
 	case opcode.Minus:
-		// The least BIGINT has no positive twin, so the sign belongs to the literal.
 		if token, _ := b.tree.Leaf(node.V); token.Kind == lex.Number {
-			token.Text = "-" + token.Text
-			return b.leaf(token)
+			return b.leaf(negated(token))
 		}
 		return b.apply(expr.OpNegate, s, node.V)
 	default:

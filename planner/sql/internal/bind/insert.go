@@ -64,6 +64,9 @@ func (b *binder) givenRows(query ast.ResultSetNode, positions []int) (logical.No
 	if query == nil {
 		return logical.OneRow(), nil
 	}
+	if b.bulk != nil {
+		return b.givenLists(b.bulk, positions)
+	}
 	if plain, ok := query.(*ast.SelectStmt); ok && plain.Lists != nil && plain.With == nil && plain.OrderBy == nil && plain.Limit == nil {
 		return b.givenValues(plain.Lists, positions)
 	}

@@ -47,6 +47,12 @@ func literalValue(token lex.Token) (schema.Value, error) {
 	return schema.FloatValue(number), nil
 }
 
+// negated makes a minus part of a number, since the least BIGINT has no positive twin.
+func negated(number lex.Token) lex.Token {
+	number.Text = "-" + number.Text
+	return number
+}
+
 func null() expr.Expr { return expr.Constant(schema.Value{}) }
 
 func text(s string) expr.Expr { return expr.Constant(schema.StringValue(s)) }

@@ -107,7 +107,7 @@ func (b *binder) scan(found names.Relation, node *ast.TableName, alias string) (
 		scan.Fields = append(scan.Fields, column.ID)
 	}
 	if !scan.System {
-		b.result.Uses = append(b.result.Uses, table.ID)
+		b.uses = append(b.uses, table.ID)
 	}
 	return relation{scan, scanFields(scan)}, b.spend(len(table.Columns))
 }
@@ -185,7 +185,7 @@ func (b *binder) view(view *schema.View, at lex.Token) (relation, error) {
 	if slices.Contains(b.views, view) {
 		return relation{}, at.Errorf(schema.CodeBadDefinition, "view %s depends on itself", view.Name)
 	}
-	b.result.Uses = append(b.result.Uses, view.ID)
+	b.uses = append(b.uses, view.ID)
 	rows, err := b.viewQuery(view)
 	if err != nil {
 		cause := schema.AsError(err) // Its position is in the view's text, not the user's.

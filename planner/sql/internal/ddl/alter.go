@@ -16,7 +16,7 @@ func (r *reader) alterTable() {
 	ifPresent := r.Accept("IF", "EXISTS")
 	name := names.Read(r.Cursor)
 	if found, err := r.namespace.Lookup(name); ifPresent && err == nil && !found.Exists() {
-		r.skipRest()
+		r.SkipRest()
 		return
 	}
 	t := &tableReader{reader: r, table: r.tableToEdit(name), existing: true}
@@ -78,8 +78,8 @@ func (t *tableReader) add() {
 	})
 }
 
-// fill decides what the rows that exist hold in a new column.
-func (t *tableReader) fill(column *schema.Column, name lex.Token) {
+// backfill decides what the rows that exist hold in a new column.
+func (t *tableReader) backfill(column *schema.Column, name lex.Token) {
 	value, err := bind.Default(column)
 	if t.Fail(err); err != nil {
 		return

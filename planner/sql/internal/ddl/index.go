@@ -59,7 +59,7 @@ func (r *reader) createIndex() {
 	switch t := r.indexAdder(table, name, ifAbsent); {
 	case t == nil:
 		r.Expect("(")
-		r.skipToClose()
+		skipToClose(r.Cursor)
 	case sort == "FULLTEXT":
 		t.addTextIndex(name, r.nameList())
 	case sort == "HASH" || sort == "KEY" || r.seesExpression():

@@ -42,7 +42,7 @@ func (r *reader) regionIndex(name lex.Token, sort string, ifAbsent bool) {
 	start := r.Peek()
 	for r.Peek().Kind != lex.End && !r.seesNextIndex() {
 		if from := r.Since(start); r.Accept("(") {
-			index.From, index.Expression = from, r.skipToClose()
+			index.From, index.Expression = from, skipToClose(r.Cursor)
 		} else {
 			index.Expression = ""
 			r.Next()
@@ -60,21 +60,6 @@ func (r *reader) regionIndex(name lex.Token, sort string, ifAbsent bool) {
 	if t := r.indexAdder(table, name, ifAbsent); t != nil {
 		t.addComputedIndex(name, start, sort, index, f)
 	}
-}
-
-// skipToClose passes the parenthesis that closes one just passed, and returns the text between them.
-func (r *reader) skipToClose() (inside string) {
-	first := r.Peek()
-	for depth := 0; r.Peek().Kind != lex.End && (depth > 0 || !r.Sees(")")); inside = r.Since(first) {
-		switch r.Next().Key {
-		case "(":
-			depth++
-		case ")":
-			depth--
-		}
-	}
-	r.Expect(")")
-	return inside
 }
 
 func (t *tableReader) addComputedIndex(name, at lex.Token, sort string, index schema.Index, f *formula.Formula) {

@@ -9,7 +9,7 @@ import (
 // unsupported names the features of other dialects by the word that gives them away.
 var unsupported = map[string]string{
 	"AFTER": "placing a column", "BEFORE": "placing a column", "FIRST": "placing a column",
-	"AS": "a table or column defined by AS (create it, then INSERT ... SELECT)", "LIKE": "CREATE TABLE ... LIKE",
+	"AS": "a computed column (use a view)", "LIKE": "CREATE TABLE ... LIKE",
 	"CHARACTER": "a character set (all text is UTF-8)", "CHARSET": "a character set (all text is UTF-8)", "COLLATE": "COLLATE",
 	"DATABASE": "a database (a schema exists while it has tables)", "SCHEMA": "defining a schema (one exists while it has tables)",
 	"DEFERRABLE": "a deferred constraint", "DOMAIN": "a domain", "ENGINE": "ENGINE",
@@ -25,12 +25,15 @@ type reader struct {
 	*lex.Cursor
 	source    *lex.Source
 	namespace names.Namespace
-	edit      *schema.Edit
+	// parameters are for the query of CREATE TABLE ... AS, and so is fill.
+	parameters []schema.Type
+	edit       *schema.Edit
+	fill       *Fill
 }
 
 // Read reads the CREATE, ALTER or DROP at the cursor. The edit is known to apply to the namespace's catalog.
-func Read(source *lex.Source, cursor *lex.Cursor, namespace names.Namespace) (*schema.Edit, error) {
-	r := &reader{Cursor: cursor, source: source, namespace: namespace, edit: &schema.Edit{Base: namespace.Catalog.Version}}
+func Read(source *lex.Source, cursor *lex.Cursor, namespace names.Namespace, parameters []schema.Type) (*schema.Edit, *Fill, error) {
+	r := &reader{Cursor: cursor, source: source, namespace: namespace, parameters: parameters, edit: &schema.Edit{Base: namespace.Catalog.Version}}
 	r.Unsupported = unsupported
 	first := r.Peek()
 	switch r.Next().Key {
@@ -43,12 +46,12 @@ func Read(source *lex.Source, cursor *lex.Cursor, namespace names.Namespace) (*s
 		r.drop()
 	}
 	if err := r.ExpectEnd(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if _, err := namespace.Catalog.Apply(r.edit); err != nil {
-		return nil, first.Blame(err)
+		return nil, nil, first.Blame(err)
 	}
-	return r.edit, nil
+	return r.edit, r.fill, nil
 }
 
 func (r *reader) create() {
@@ -71,10 +74,19 @@ func (r *reader) refuse(at lex.Token, code schema.Code, format string, args ...a
 	r.Fail(at.Errorf(code, format, args...))
 }
 
-// skipRest passes what is left of a statement that has nothing to do.
-func (r *reader) skipRest() {
-	for r.Next().Kind != lex.End {
+// skipToClose passes the parenthesis that closes one just passed, and returns the text between them.
+func skipToClose(c *lex.Cursor) (inside string) {
+	first := c.Peek()
+	for depth := 0; c.Peek().Kind != lex.End && (depth > 0 || !c.Sees(")")); inside = c.Since(first) {
+		switch c.Next().Key {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		}
 	}
+	c.Expect(")")
+	return inside
 }
 
 // parenthesized reads a list of items in parentheses.

@@ -27,7 +27,13 @@ func (r *reader) createTable() {
 	table := &schema.Table{ID: r.namespace.Catalog.LastID + 1, Schema: schemaName, Name: name.Text}
 	table.Cache = defaultCacheName(table)
 	t := &tableReader{reader: r, table: table}
-	r.parenthesized(t.element)
+	query := r.queryBehindAs()
+	if query == nil || r.Sees("(") {
+		r.parenthesized(t.element)
+	}
+	if query != nil {
+		t.takeColumns(*query)
+	}
 	t.addConstraints()
 	if len(table.Key) == 0 {
 		hidden := schema.Column{Name: schema.KeyName, Type: schema.TypeOf(schema.BigInt), Hidden: true, Generated: true}
@@ -36,8 +42,15 @@ func (r *reader) createTable() {
 	if r.Accept("WITH") {
 		t.options()
 	}
-	if !present.Exists() {
-		r.edit.Tables = append(r.edit.Tables, table)
+	if query != nil {
+		r.Expect("AS")
+		r.SkipRest()
+	}
+	if present.Exists() {
+		return
+	}
+	if r.edit.Tables = append(r.edit.Tables, table); query != nil && r.Err() == nil {
+		t.planFill(*query)
 	}
 }
 
@@ -64,10 +77,7 @@ func (t *tableReader) element() {
 
 func (t *tableReader) addColumn() {
 	name := t.Name()
-	t.checkNewName(name)
-	if len(t.table.Columns) == schema.MaxColumns {
-		t.refuse(name, schema.CodeLimit, "the limit on a table's columns is %d", schema.MaxColumns)
-	}
+	t.checkNewColumn(name)
 	column := schema.Column{Name: name.Text, Type: dialect.ReadType(t.Cursor)}
 	for t.columnOption(&column, name) {
 	}
@@ -75,9 +85,15 @@ func (t *tableReader) addColumn() {
 		t.refuse(name, schema.CodeBadDefinition, "a generated column cannot have a DEFAULT")
 	}
 	if t.existing {
-		t.fill(&column, name)
+		t.backfill(&column, name)
 	}
 	t.table.AddColumn(column)
+}
+
+func (t *tableReader) checkNewColumn(name lex.Token) {
+	if t.checkNewName(name); len(t.table.Columns) == schema.MaxColumns {
+		t.refuse(name, schema.CodeLimit, "the limit on a table's columns is %d", schema.MaxColumns)
+	}
 }
 
 func (t *tableReader) checkNewName(name lex.Token) {

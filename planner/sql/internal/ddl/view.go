@@ -16,7 +16,7 @@ func (r *reader) createView(orReplace bool) {
 	case orReplace && present.View != nil:
 		view.ID = present.View.ID
 	case present.Exists() && ifAbsent:
-		r.skipRest()
+		r.SkipRest()
 		return
 	case present.Exists():
 		r.refuse(name, schema.CodeAlreadyExists, "%s.%s already exists", schemaName, name.Text)
@@ -32,8 +32,8 @@ func (r *reader) createView(orReplace bool) {
 	if r.Fail(err); err != nil {
 		return
 	}
-	slices.Sort(query.Uses)
-	view.Query, view.Uses = r.Since(first), slices.Compact(query.Uses)
+	slices.Sort(query.Plan.Uses)
+	view.Query, view.Uses = r.Since(first), slices.Compact(query.Plan.Uses)
 	r.checkView(view, query, first)
 	r.edit.Views = append(r.edit.Views, view)
 }

@@ -127,7 +127,7 @@ func (a *adapter) plainCall() {
 	a.parenthesized(func() {
 		distinct = a.AcceptOneOf("DISTINCT", "ALL") == "DISTINCT"
 		a.arguments(function)
-		order = a.withhold(func() { a.orderBy() })
+		order = a.withhold(a.orderBy)
 		if function == "GROUP_CONCAT" && a.swap(",", "SEPARATOR") {
 			a.term()
 		}

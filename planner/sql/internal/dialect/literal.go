@@ -11,9 +11,12 @@ var (
 	intervalUnits = words("YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND MILLISECOND MICROSECOND NANOSECOND")
 )
 
+// IsLiteralType reports a word that gives its type to a string behind it, as in DATE '2031-07-09'.
+func IsLiteralType(word lex.Token) bool { return literalTypes[word.Key] }
+
 func (a *adapter) seesTypedLiteral() bool {
 	second := a.Ahead(1)
-	return literalTypes[a.Peek().Key] &&
+	return IsLiteralType(a.Peek()) &&
 		(second.Kind == lex.String || (second.Key == "WITH" || second.Key == "WITHOUT") && a.Ahead(2).Key == "TIME")
 }
 
