@@ -26,7 +26,7 @@ func Converts(from, to Kind) bool {
 	isRaw := func(k Kind) bool { return k == Binary || k == UUID }
 	return from == to || from == Null || from == Varchar || to == Varchar || from == JSON || to == JSON ||
 		isNumber(from) && isNumber(to) || isRaw(from) && isRaw(to) ||
-		from.hasDay() && to.hasDay() || from.IsTimestamp() && to == Time
+		from.HasDay() && to.HasDay() || from.IsTimestamp() && to == Time
 }
 
 type conversion struct {

@@ -137,7 +137,8 @@ func (v Value) decimalAsFloat() float64 {
 	if v.bytes == "" && magnitude(v.number) < 1<<53 && int(v.fine) < len(PowersOfTen) {
 		return float64(v.number) / float64(PowersOfTen[v.fine])
 	}
-	return v.Decimal().InexactFloat64()
+	f, _ := strconv.ParseFloat(string(v.appendDecimal(make([]byte, 0, 32))), 64) // One that is too large gives an infinity.
+	return f
 }
 
 func compareDecimals(a, b Value) int {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"strings"
+	"unicode/utf8"
 )
 
 // ParseJSON reads JSON text as a document. Numbers stay exact.
@@ -74,15 +75,24 @@ func (v Value) AppendJSON(dst []byte) []byte {
 		return append(bytes.TrimSuffix(dst, []byte(",")), '}')
 	case v.kind <= Decimal, v.kind.IsFloat() && !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0):
 		return v.AppendString(dst)
-	default:
-		return appendJSONString(dst, v.String())
+	case v.kind == Varchar:
+		return appendJSONString(dst, v.bytes)
+	default: // The text of no other kind has anything to escape.
+		return append(v.AppendString(append(dst, '"')), '"')
 	}
 }
 
 func appendJSONString(dst []byte, s string) []byte {
+	if !strings.ContainsFunc(s, needsJSONEscape) {
+		return append(append(append(dst, '"'), s...), '"')
+	}
 	out := bytes.NewBuffer(dst)
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(s) // a string into a buffer cannot fail
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+}
+
+func needsJSONEscape(r rune) bool {
+	return r < ' ' || r == '"' || r == '\\' || r == '\u2028' || r == '\u2029' || r == utf8.RuneError
 }

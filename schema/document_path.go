@@ -105,7 +105,7 @@ func (k Kind) Class() Class {
 	switch {
 	case k.IsNumeric():
 		return ClassNumber
-	case k.hasDay() || k == Time:
+	case k.HasDay() || k == Time:
 		return ClassMoment
 	default:
 		return [...]Class{Null: ClassNull, Boolean: ClassBoolean, Varchar: ClassText, Binary: ClassBinary, UUID: ClassUUID, JSON: ClassObject}[k]

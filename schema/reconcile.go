@@ -121,8 +121,8 @@ func canCarry(field, column Type) bool {
 		return c.IsExact()
 	case f.IsFloat():
 		return c.IsFloat() || c == Decimal
-	case f.hasDay():
-		return c.hasDay() || c == Time
+	case f.HasDay():
+		return c.HasDay() || c == Time
 	default:
 		return f == c || f == Varchar && (c == UUID || c == JSON)
 	}

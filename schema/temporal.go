@@ -1,10 +1,6 @@
 package schema
 
-import (
-	"regexp"
-	"strconv"
-	"time"
-)
+import "time"
 
 // A DATE counts days from 1970-01-01, a TIME nanoseconds from midnight, and a
 // TIMESTAMP microseconds from 1970, with the nanoseconds that remain kept apart:
@@ -68,43 +64,12 @@ func (v Value) Time() time.Time {
 	return time.UnixMicro(v.micros()).Add(time.Duration(v.fine)).UTC()
 }
 
-func (k Kind) hasDay() bool { return k == Date || k.IsTimestamp() }
+// HasDay reports DATE and both kinds of timestamp.
+func (k Kind) HasDay() bool { return k == Date || k.IsTimestamp() }
 
 func (v Value) micros() int64 {
 	if v.kind == Date {
 		return v.number * MicrosPerDay
 	}
 	return v.number
-}
-
-// Only the year-first order is read, since no other is free of doubt.
-var momentSyntax = regexp.MustCompile(`^(?:(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T]|$))?` +
-	`(?:(\d\d?):(\d\d)(?::(\d\d)(?:\.(\d{1,9}))?)? ?(Z|UTC|([+-])(\d\d):?(\d\d)?)?)?$`)
-
-// parseMoment reads a TIME, a TIMESTAMP, or a TIMESTAMP WITH TIME ZONE if the text has an offset.
-func parseMoment(text string) (Value, bool) {
-	parts := momentSyntax.FindStringSubmatch(text)
-	if text == "" || parts == nil {
-		return Value{}, false
-	}
-	number := func(digits string) int {
-		n, _ := strconv.Atoi(digits) // 0 when absent
-		return n
-	}
-	kind, year, month, day := Timestamp, number(parts[1]), time.Month(number(parts[2])), number(parts[3])
-	hour, minute, second := number(parts[4]), number(parts[5]), number(parts[6])
-	hasDay, hasZone := parts[1] != "", parts[8] != ""
-	if !hasDay {
-		kind, year, month, day = Time, 1970, 1, 1
-	}
-	t := time.Date(year, month, day, hour, minute, second, number((parts[7] + "000000000")[:9]), time.UTC)
-	if t.Month() != month || t.Day() != day || minute > 59 || second > 59 || hasZone && !hasDay {
-		return Value{}, false
-	}
-	if hasZone {
-		offset := time.Duration(number(parts[9]+parts[10]))*time.Hour + time.Duration(number(parts[9]+parts[11]))*time.Minute
-		kind, t = TimestampTZ, t.Add(-offset)
-	}
-	moment, err := TimeValue(kind, t)
-	return moment, err == nil
 }

@@ -35,14 +35,8 @@ func (v Value) AppendString(dst []byte) []byte {
 		return append(dst, v.bytes...)
 	case Binary:
 		return hex.AppendEncode(dst, v.Bytes())
-	case Date:
-		return v.Time().AppendFormat(dst, "2006-01-02")
-	case Time:
-		return v.Time().AppendFormat(dst, "15:04:05.999999999")
-	case Timestamp:
-		return v.Time().AppendFormat(dst, "2006-01-02 15:04:05.999999999")
-	case TimestampTZ:
-		return v.Time().AppendFormat(dst, "2006-01-02 15:04:05.999999999-07:00")
+	case Date, Time, Timestamp, TimestampTZ:
+		return v.appendMoment(dst)
 	case UUID:
 		return append(dst, uuid.UUID(v.Bytes()).String()...)
 	case JSON:
@@ -131,7 +125,7 @@ func parseText(original Value, kind Kind) (Value, error) {
 	case kind == JSON:
 		return ParseJSON(text)
 	default:
-		if moment, ok := parseMoment(text); ok && (kind == Time || moment.kind != Time) {
+		if moment, ok := ParseMoment(text); ok && Converts(moment.kind, kind) {
 			return moment, nil
 		}
 	}
@@ -140,6 +134,9 @@ func parseText(original Value, kind Kind) (Value, error) {
 
 // ParseExact reads a number without loss: as a BIGINT if it is written as one, else as a DECIMAL.
 func ParseExact(text string) (Value, error) {
+	if short, ok := ParseShort(text, '.'); ok {
+		return short, nil
+	}
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return IntValue(n), nil
 	}
@@ -154,4 +151,32 @@ func ParseExact(text string) (Value, error) {
 		return Value{}, err
 	}
 	return DecimalValue(d), nil
+}
+
+// ParseShort is ParseExact's quick way for nearly every number: up to 18 significant digits,
+// perhaps with a minus sign and a decimal mark. It reports false for any other text.
+func ParseShort(text string, mark byte) (Value, bool) {
+	const longest = 40
+	digits, negative := strings.CutPrefix(text, "-")
+	if digits == "" || len(digits) > longest {
+		return Value{}, false
+	}
+	n, scale := int64(0), 0
+	for i := range len(digits) {
+		switch digit := digits[i]; {
+		case '0' <= digit && digit <= '9' && n < 1e17:
+			n = 10*n + int64(digit-'0')
+		case digit == mark && scale == 0 && i+1 < len(digits):
+			scale = len(digits) - i - 1
+		default:
+			return Value{}, false
+		}
+	}
+	if negative {
+		n = -n
+	}
+	if scale == 0 {
+		return IntValue(n), true
+	}
+	return ScaledValue(n, int32(scale)), true
 }

@@ -107,7 +107,7 @@ func Compare(a, b Value) int {
 	switch {
 	case a.kind.IsNumeric() && b.kind.IsNumeric():
 		return compareNumbers(a, b)
-	case a.kind.hasDay() && b.kind.hasDay():
+	case a.kind.HasDay() && b.kind.HasDay():
 		return cmp.Or(cmp.Compare(a.micros(), b.micros()), cmp.Compare(a.fine, b.fine))
 	case a.kind != b.kind:
 		return cmp.Compare(a.kind, b.kind)
