@@ -126,6 +126,15 @@ var _ = Describe("The MySQL protocol", Ordered, ContinueOnFailure, func() {
 		Expect(conn.lines(ctx, "SELECT id FROM Sample WHERE x IN (?, ?) AND b = ?", []byte("cafe"), []byte{0xff, '\''}, true)).To(Equal([]string{"1"}))
 	}, Entry("in prepared statements", ""), Entry("in text", "interpolateParams=true"))
 
+	It("keeps apart the columns of many results, and the texts of any length", func(ctx context.Context) {
+		for length := 230; length < 270; length++ {
+			document := `"` + strings.Repeat("x", length) + `"`
+			Expect(conn.lines(ctx, fmt.Sprintf("SELECT CAST('%s' AS JSON) AS c%d%s", document, length, strings.Repeat(", 7", length%3)))).
+				To(Equal([]string{document + strings.Repeat("|7", length%3)}))
+		}
+		Expect(conn.lines(ctx, "SELECT DATABASE(/* none */), user( )")).To(Equal([]string{"PUBLIC|anyone"}))
+	})
+
 	It("names the types of a result that has no rows", func(ctx context.Context) {
 		rows, err := conn.QueryContext(ctx, "SELECT * FROM Sample WHERE FALSE")
 		Expect(err).NotTo(HaveOccurred())

@@ -65,7 +65,9 @@ func (c *planCache) find(text source, catalog *schema.Catalog) (instance, bool) 
 		return instance{}, false
 	}
 	found := instance{plan, normalized.Literals}
-	c.byText.Add(text, found)
+	if normalized.Parameters > 0 || len(normalized.Literals) == 0 { // A text with all its values written in seldom comes again.
+		c.byText.Add(text, found)
+	}
 	return found, true
 }
 

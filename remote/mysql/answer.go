@@ -2,10 +2,11 @@ package mysql
 
 import (
 	"errors"
+	"math"
+	"sync"
 
 	wire "github.com/go-mysql-org/go-mysql/mysql"
 	"github.com/go-mysql-org/go-mysql/server"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/remote/internal/pages"
@@ -18,40 +19,53 @@ const headerBytes = 4
 // errEnough stops a statement whose client wants no more rows.
 var errEnough = errors.New("the client has all the rows that it wants")
 
-func newPacket() []byte { return make([]byte, headerBytes, 256) }
-
 // answer writes a statement's rows as they come, so that a slow client slows the query and costs no memory.
 type answer struct {
-	conn   *server.Conn
-	binary bool
+	conn     *server.Conn
+	headings headings
+	binary   bool
 	// room is how many more rows the client wants.
 	room   int64
 	result wire.Result
+	*buffers
+}
 
-	batch  schema.Batch
+// buffers pass from one answer to the next, whatever its connection, so that an idle one holds none.
+type buffers struct {
+	pages  pages.Reader
 	packet []byte
+}
+
+var spareBuffers = sync.Pool{New: func() any { return &buffers{packet: make([]byte, headerBytes)} }}
+
+// newAnswer starts an answer, which must be finished.
+func (c *connection) newAnswer(binary bool) *answer {
+	a := &answer{conn: c.wire, headings: c.headings, binary: binary, room: math.MaxInt64, buffers: spareBuffers.Get().(*buffers)}
+	if limit := c.variables.get(rowLimitVariable); !limit.IsNull() {
+		a.room = limit.Int()
+	}
+	return a
 }
 
 func (a *answer) addPage(page *messages.Page) error {
 	a.result.AffectedRows, a.result.InsertId = page.RowsAffected, uint64(page.FirstGeneratedId)
 	if len(page.Heading) > 0 {
-		var heading messages.Heading
-		if err := proto.Unmarshal(page.Heading, &heading); err != nil {
-			return err
-		}
-		if err := a.start(heading.Columns); err != nil {
+		if err := a.start(page.Heading); err != nil {
 			return err
 		}
 	}
-	if err := pages.EachRow(page, &a.batch, a.addRow); err != nil || page.Last {
+	if err := a.pages.EachRow(page, a.addRow); err != nil || page.Last {
 		return err
 	}
 	return a.conn.Flush()
 }
 
-func (a *answer) start(columns []*messages.ResultColumn) error {
-	a.packet = newPacket()
-	a.result.Resultset = &wire.Resultset{Fields: fieldsOf(columns), Streaming: wire.StreamingSelect}
+func (a *answer) start(heading []byte) error {
+	fields, err := a.headings.fields(heading)
+	if err != nil {
+		return err
+	}
+	a.result.Resultset = &wire.Resultset{Fields: fields, Streaming: wire.StreamingSelect}
 	return a.conn.WriteValue(&a.result)
 }
 
@@ -70,6 +84,7 @@ func (a *answer) addRow(row schema.Row) error {
 
 // finish returns what makes the library end the rows, or acknowledge a statement that has none.
 func (a *answer) finish() *wire.Result {
+	spareBuffers.Put(a.buffers)
 	if a.result.Resultset != nil {
 		a.result.StreamingDone = true
 	}

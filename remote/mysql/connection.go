@@ -24,12 +24,13 @@ type connection struct {
 	takesScripts bool
 	schema       string
 	variables    variables
+	headings     headings
 	lastInsertID int64
 	prepared     int
 }
 
 func newConnection(s *Server, socket *socket) *connection {
-	return &connection{server: s, socket: socket, schema: schema.PublicSchema, variables: variables{}}
+	return &connection{server: s, socket: socket, schema: schema.PublicSchema, variables: variables{}, headings: headings{}}
 }
 
 func (c *connection) close() {

@@ -63,7 +63,7 @@ func (l login) readPassword(scramble []byte) (string, error) {
 	if len(scramble) <= 1 { // The client has no password, and expects a verdict.
 		return "", nil
 	}
-	if err := l.wire.WritePacket(append(newPacket(), fullAuthentication...)); err != nil {
+	if err := l.wire.WritePacket(append(make([]byte, headerBytes), fullAuthentication...)); err != nil {
 		return "", err
 	}
 	password, err := l.wire.ReadPacket()

@@ -96,7 +96,9 @@ func (s *session) await(cancel bool) (page *messages.Page, canceled bool) {
 		if cancel {
 			s.node.Receive(&messages.CancelQuery{Id: s.statement})
 		}
-		s.watch.Reset(watchInterval)
+		if len(s.pages) == 0 { // A statement for one key has mostly been answered on this very goroutine.
+			s.watch.Reset(watchInterval)
+		}
 		select {
 		case page := <-s.pages:
 			if page.Id == s.statement {
@@ -120,7 +122,7 @@ func ignorePage(*messages.Page) error { return nil }
 // query returns the rows of a small result.
 func (s *session) query(text string, arguments ...schema.Value) (rows []schema.Row, err error) {
 	err = s.run(&messages.QueryRequest{Text: text, Parameters: schema.AppendValues(nil, arguments)}, func(page *messages.Page) error {
-		return pages.EachRow(page, &schema.Batch{}, func(row schema.Row) error {
+		return new(pages.Reader).EachRow(page, func(row schema.Row) error {
 			rows = append(rows, row.Clone())
 			return nil
 		})

@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"errors"
-	"math"
 
 	wire "github.com/go-mysql-org/go-mysql/mysql"
 
@@ -74,10 +73,7 @@ func (c *connection) execute(s statement) (*wire.Result, error) {
 
 // forward has the coordinator run a statement.
 func (c *connection) forward(s statement) (*wire.Result, error) {
-	answer := answer{conn: c.wire, binary: s.binary, room: math.MaxInt64}
-	if limit := c.variables.get(rowLimitVariable); !limit.IsNull() {
-		answer.room = limit.Int()
-	}
+	answer := c.newAnswer(s.binary)
 	request := &messages.QueryRequest{Text: s.text, Parameters: schema.AppendValues(nil, s.arguments), Within: c.variables.within()}
 	err := c.session.run(request, answer.addPage)
 	if errors.Is(err, errEnough) {

@@ -25,7 +25,7 @@ var connectionFunctions = map[string]func(*connection) schema.Value{
 // translate puts values in the place of variables and connectionFunctions, and respells
 // binary strings and catalog queries. It leaves any other statement as it is.
 func (c *connection) translate(text string) (string, error) {
-	if len(text) > schema.MaxStatementBytes || !mayNeedTranslation(text) {
+	if len(text) > schema.MaxStatementBytes || !hasTellingBytes(text) || !hasTellingToken(text) {
 		return text, nil
 	}
 	e := newEditor(text)
@@ -40,8 +40,27 @@ func (c *connection) translate(text string) (string, error) {
 	return e.String(), nil
 }
 
-// mayNeedTranslation spares most statements the cost of a list of tokens.
-func mayNeedTranslation(text string) bool {
+// hasTellingBytes spares most statements the cost of being read as tokens. It errs on the side of true.
+func hasTellingBytes(text string) bool {
+	for i := range len(text) {
+		switch rest := text[i+1:]; text[i] {
+		case '@':
+			return true
+		case '_':
+			if word := rest[:min(len(rest), len("BINARY"))]; strings.EqualFold(word, "BINARY") || strings.EqualFold(word, "SCHEMA") {
+				return true
+			}
+		case '(': // An empty list of arguments may hold spaces and comments.
+			if rest != "" && (rest[0] <= ' ' || rest[0] >= utf8.RuneSelf || strings.IndexByte(")/-", rest[0]) >= 0) {
+				return true
+			}
+		}
+	}
+	return !utf8.ValidString(text)
+}
+
+// hasTellingToken spares most of the rest the memory of a list of tokens.
+func hasTellingToken(text string) bool {
 	for token := range lex.Tokens(text) {
 		if token.Key == "@" || token.Key == "_BINARY" || connectionFunctions[token.Key] != nil || isRawBytes(token) || isInformationSchema(token) {
 			return true
@@ -113,57 +132,4 @@ func nesting(token lex.Token) int {
 	default:
 		return 0
 	}
-}
-
-// editor copies a statement token by token, replacing some.
-type editor struct {
-	text   string
-	tokens []lex.Token
-	// at is the next token, and depth the number of parentheses open before it.
-	at, depth int
-	// selecting says that the next token is in the outermost select list.
-	selecting bool
-	// copied is how much of the text has been dealt with.
-	copied int
-	strings.Builder
-}
-
-func newEditor(text string) *editor {
-	return &editor{text: text, tokens: slices.Collect(lex.Tokens(text))}
-}
-
-func (e *editor) more() bool { return e.at < len(e.tokens) }
-
-// ahead returns a token by its distance from the next, or one of kind End.
-func (e *editor) ahead(distance int) lex.Token {
-	if at := e.at + distance; 0 <= at && at < len(e.tokens) {
-		return e.tokens[at]
-	}
-	return lex.Token{}
-}
-
-func (e *editor) keep() {
-	token := e.ahead(0)
-	if e.depth += nesting(token); e.depth == 0 && (token.Key == "SELECT" || token.Key == "FROM") {
-		e.selecting = token.Key == "SELECT"
-	}
-	e.replace(1, e.text[token.Start:token.End])
-}
-
-// replace passes some tokens, which must close what they open, and writes other text for them.
-func (e *editor) replace(count int, text string) {
-	e.WriteString(e.text[e.copied:e.ahead(0).Start])
-	e.WriteString(text)
-	e.copied = e.ahead(count - 1).End
-	e.at += count
-}
-
-// replaceValue is like replace. A column that is only those tokens keeps them as its name.
-func (e *editor) replaceValue(count int, value schema.Value) {
-	text, before, after := " "+literal(value), e.ahead(-1).Key, e.ahead(count)
-	if e.selecting && e.depth == 0 && (before == "SELECT" || before == ",") &&
-		(after.Kind == lex.End || slices.Contains([]string{",", ";", "FROM", "LIMIT"}, after.Key)) {
-		text += " AS " + client.QuoteName(e.text[e.ahead(0).Start:e.ahead(count-1).End])
-	}
-	e.replace(count, text)
 }

@@ -3,74 +3,16 @@ package mysql
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"time"
 
 	wire "github.com/go-mysql-org/go-mysql/mysql"
 
-	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
 
-const (
-	textCollation   = 46 // utf8mb4_bin
-	binaryCollation = 63
-	// floatingScale says that a number has no fixed count of digits after its point.
-	floatingScale = 31
-	// unboundedLength is the length that INFORMATION_SCHEMA also gives a string that has no bound.
-	unboundedLength = 65535
-	bytesPerRune    = 4
-	nullText        = 0xfb
-)
-
-// kindFields describes each kind, as if it had no size. A length counts the characters of the longest value.
-var kindFields = map[schema.Kind]wire.Field{
-	schema.Null:        {Type: wire.MYSQL_TYPE_NULL},
-	schema.Boolean:     {Type: wire.MYSQL_TYPE_TINY, ColumnLength: 1, Flag: wire.NUM_FLAG},
-	schema.TinyInt:     {Type: wire.MYSQL_TYPE_TINY, ColumnLength: 4, Flag: wire.NUM_FLAG},
-	schema.SmallInt:    {Type: wire.MYSQL_TYPE_SHORT, ColumnLength: 6, Flag: wire.NUM_FLAG},
-	schema.Int:         {Type: wire.MYSQL_TYPE_LONG, ColumnLength: 11, Flag: wire.NUM_FLAG},
-	schema.BigInt:      {Type: wire.MYSQL_TYPE_LONGLONG, ColumnLength: 20, Flag: wire.NUM_FLAG},
-	schema.Decimal:     {Type: wire.MYSQL_TYPE_NEWDECIMAL, ColumnLength: 67, Decimal: 30, Flag: wire.NUM_FLAG},
-	schema.Real:        {Type: wire.MYSQL_TYPE_FLOAT, ColumnLength: 12, Decimal: floatingScale, Flag: wire.NUM_FLAG},
-	schema.Double:      {Type: wire.MYSQL_TYPE_DOUBLE, ColumnLength: 22, Decimal: floatingScale, Flag: wire.NUM_FLAG},
-	schema.Varchar:     {Type: wire.MYSQL_TYPE_VAR_STRING, ColumnLength: unboundedLength, Charset: textCollation},
-	schema.Binary:      {Type: wire.MYSQL_TYPE_VAR_STRING, ColumnLength: unboundedLength, Flag: wire.BINARY_FLAG},
-	schema.Date:        {Type: wire.MYSQL_TYPE_DATE, ColumnLength: 10},
-	schema.Time:        {Type: wire.MYSQL_TYPE_TIME, ColumnLength: 17, Decimal: 6},
-	schema.Timestamp:   {Type: wire.MYSQL_TYPE_DATETIME, ColumnLength: 26, Decimal: 6},
-	schema.TimestampTZ: {Type: wire.MYSQL_TYPE_TIMESTAMP, ColumnLength: 26, Decimal: 6},
-	schema.UUID:        {Type: wire.MYSQL_TYPE_STRING, ColumnLength: 36, Charset: textCollation},
-	schema.JSON:        {Type: wire.MYSQL_TYPE_JSON, ColumnLength: schema.MaxEntryBytes, Charset: textCollation},
-}
-
-func fieldsOf(columns []*messages.ResultColumn) []*wire.Field {
-	fields := make([]*wire.Field, len(columns))
-	for i, column := range columns {
-		fields[i] = fieldOf(column.Name, column.Type.Type())
-	}
-	return fields
-}
-
-func fieldOf(name string, t schema.Type) *wire.Field {
-	field := kindFields[t.Kind]
-	field.Name = []byte(name)
-	field.OrgName = field.Name
-	if t.Size > 0 {
-		field.ColumnLength = uint32(min(t.Size, schema.MaxEntryBytes))
-	}
-	if t.Kind == schema.Decimal && t.Scale != schema.AnyScale {
-		field.Decimal = uint8(min(t.Scale, math.MaxInt8))
-		if t.Size > 0 {
-			field.ColumnLength += uint32(1 + min(t.Scale, 1)) // The sign and the point.
-		}
-	}
-	if field.Charset == textCollation {
-		field.ColumnLength *= bytesPerRune
-	} else {
-		field.Charset = binaryCollation
-	}
-	return &field
-}
+// nullText stands for NULL where a length is due. Any length below it takes one byte.
+const nullText = 0xfb
 
 func appendTextRow(packet []byte, row schema.Row) []byte {
 	for _, value := range row {
@@ -85,21 +27,24 @@ func appendTextRow(packet []byte, row schema.Row) []byte {
 
 // appendText appends a value as a string behind its length. Times are in UTC, and end at the microsecond.
 func appendText(packet []byte, value schema.Value) []byte {
-	var room [64]byte
-	var text []byte
 	switch value.Kind() {
 	case schema.Varchar, schema.Binary:
-		text = value.Bytes()
+		return append(wire.AppendLengthEncodedInteger(packet, uint64(len(value.Text()))), value.Text()...)
 	case schema.Boolean:
-		text = append(room[:0], '0'+byte(value.Int()))
+		value = schema.IntValue(value.Int())
 	case schema.Time:
-		text = value.Time().AppendFormat(room[:0], "15:04:05.999999")
+		value = schema.NumberValue(schema.Time, value.Int()-value.Int()%int64(time.Microsecond))
 	case schema.Timestamp, schema.TimestampTZ:
-		text = value.Time().AppendFormat(room[:0], "2006-01-02 15:04:05.999999")
-	default:
-		text = value.AppendString(room[:0])
+		value = schema.NumberValue(schema.Timestamp, value.Int())
 	}
-	return append(wire.AppendLengthEncodedInteger(packet, uint64(len(text))), text...)
+	// The text is written in place, behind the one byte that nearly every length takes.
+	start := len(packet) + 1
+	packet = value.AppendString(append(packet, 0))
+	if length := len(packet) - start; length >= nullText {
+		return slices.Replace(packet, start-1, start, wire.PutLengthEncodedInt(uint64(length))...)
+	}
+	packet[start-1] = byte(len(packet) - start)
+	return packet
 }
 
 func appendBinaryRow(packet []byte, fields []*wire.Field, row schema.Row) []byte {

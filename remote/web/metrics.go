@@ -106,7 +106,7 @@ func (s *scrape) addCluster(cluster *messages.ClusterMap, self string) {
 }
 
 func (s *scrape) addFollowers(page *messages.Page) error {
-	return pages.EachRow(page, &schema.Batch{}, func(row schema.Row) error {
+	return new(pages.Reader).EachRow(page, func(row schema.Row) error {
 		labels := prometheus.Labels{"source": row[0].Clone().String(), "slot": row[1].Clone().String()}
 		s.gauge("follower_lag_seconds", "How long after its commit in PostgreSQL the last transaction was applied.", row[2].Float(), labels)
 		s.gauge("follower_lag_bytes", "PostgreSQL's log that a follower has yet to apply.", float64(row[3].Int()), labels)

@@ -114,7 +114,7 @@ func lineOf(page *messages.Page) (line, error) {
 	for _, c := range heading.Columns {
 		answer.Columns = append(answer.Columns, column{c.Name, c.Type.Type().String()})
 	}
-	err := pages.EachRow(page, &schema.Batch{}, func(row schema.Row) error {
+	err := new(pages.Reader).EachRow(page, func(row schema.Row) error {
 		cells := make([]*string, len(row))
 		for i, value := range row {
 			if !value.IsNull() {

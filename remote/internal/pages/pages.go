@@ -28,16 +28,21 @@ func (Inbox) SendSystemMessage(*actor.PID, any) {}
 // Stop implements [actor.Process].
 func (Inbox) Stop(*actor.PID) {}
 
-// EachRow unpacks a page into a batch, and visits its rows, which are good only during the visit.
-func EachRow(page *messages.Page, batch *schema.Batch, visit func(schema.Row) error) error {
+// Reader unpacks pages, each into the memory of the one before. The zero Reader is ready.
+type Reader struct {
+	batch schema.Batch
+	row   schema.Row
+}
+
+// EachRow visits a page's rows, which are good only during the visit.
+func (r *Reader) EachRow(page *messages.Page, visit func(schema.Row) error) error {
 	if len(page.Batch) == 0 {
 		return nil
 	}
-	_, err := batch.Unpack(page.Batch)
-	var row schema.Row
-	for i := 0; i < batch.Len && err == nil; i++ {
-		row = batch.Row(i, row)
-		err = visit(row)
+	_, err := r.batch.Unpack(page.Batch)
+	for i := 0; i < r.batch.Len && err == nil; i++ {
+		r.row = r.batch.Row(i, r.row)
+		err = visit(r.row)
 	}
 	return err
 }
