@@ -58,6 +58,29 @@ var _ = Describe("database/sql", Ordered, func() {
 		Expect([]any{got.total.String(), got.note == nil, got.day}).To(Equal([]any{total.String(), true, day}))
 	})
 
+	It("gives a long result the values that it gives one row at a time", func(ctx SpecContext) {
+		const query = `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1100)
+			SELECT i, k, CAST(k / 7.0 AS REAL), CAST(k AS DOUBLE), k * -0.01, k * 12345678901234567890.5, k % 2 = 0, NULL, REPEAT('é', k % 3),
+				REPEAT('x', k / 9), DATE '2009-03-04' + k, DATEADD(SECOND, k, TIMESTAMP '1969-12-31 23:59:00.123456789'), CAST('1:02:' || (10 + k % 50) AS TIME),
+				CAST(LPAD(CAST(k AS VARCHAR), 32, 'a') AS UUID), X'00ff', CAST('[' || k || ']' AS JSON)
+			FROM (SELECT i, NULLIF(i, i / 5 * 5) AS k FROM n) numbered ORDER BY i`
+		read := func(pageRows int) (all [][]any) {
+			rows, err := db.QueryContext(ctx, query, client.PageSize(pageRows))
+			Expect(err).NotTo(HaveOccurred())
+			for rows.Next() {
+				row, targets := make([]any, 16), make([]any, 16)
+				for i := range row {
+					targets[i] = &row[i]
+				}
+				Expect(rows.Scan(targets...)).To(Succeed())
+				all = append(all, row)
+			}
+			Expect(all, rows.Err()).To(HaveLen(1100))
+			return all
+		}
+		Expect(read(1000)).To(Equal(read(1)))
+	})
+
 	It("commits and rolls back, with or without a session", func(ctx SpecContext) {
 		for _, first := range []string{`SELECT 1`, `USE PUBLIC`} {
 			conn, err := db.Conn(ctx)

@@ -4,11 +4,8 @@ import (
 	"database/sql/driver"
 
 	"github.com/troupe-db/troupe/remote/client/internal/mapping"
+	"github.com/troupe-db/troupe/schema"
 )
 
-// DriverValues stores the current row as the few types that database/sql knows. Decimals become exact text.
-func (r *Rows) DriverValues(into []driver.Value) {
-	for i, value := range r.Row() {
-		into[i] = mapping.DriverValue(value)
-	}
-}
+// DriverValue copies a value as one of the few types that database/sql knows. A decimal becomes exact text.
+func DriverValue(value schema.Value) driver.Value { return mapping.DriverValue(value) }

@@ -111,15 +111,20 @@ func (c *conn) Ping(ctx context.Context) error {
 
 // IsValid is called as the pool takes the connection back.
 func (c *conn) IsValid() bool {
+	c.endSession()
+	return true
+}
+
+func (c *conn) endSession() {
 	if c.session != nil {
 		_ = c.session.Close()
 		c.session = nil
 	}
-	return true
 }
 
 func (c *conn) Close() error {
-	if c.IsValid(); c.tx != nil {
+	c.endSession()
+	if c.tx != nil {
 		_ = c.tx.Rollback(context.Background())
 	}
 	if c.ownsGrid {

@@ -17,6 +17,13 @@ import (
 type rows struct {
 	*client.Rows
 	columns []client.Column
+
+	// page is nil before the first and after the last. next is its first row not yet given out.
+	page *schema.Batch
+	next int
+	// blocks has, for each column, the values of the block that next is in.
+	blocks  [][blockRows]driver.Value
+	scratch []byte
 }
 
 func (r *rows) Columns() []string {
@@ -28,11 +35,32 @@ func (r *rows) Columns() []string {
 }
 
 func (r *rows) Next(into []driver.Value) error {
-	if !r.Rows.Next() {
-		return cmp.Or(r.Err(), io.EOF)
+	if r.page == nil || r.next == r.page.Len {
+		if r.page, r.next = r.NextBatch(), 0; r.page == nil {
+			return cmp.Or(r.Err(), io.EOF)
+		}
 	}
-	r.DriverValues(into)
+	inBlock := r.next % blockRows
+	isWhole := r.next-inBlock+blockRows <= r.page.Len
+	if isWhole && inBlock == 0 {
+		r.convertBlocks()
+	}
+	for i, column := range r.page.Columns {
+		if isWhole {
+			into[i] = r.blocks[i][inBlock]
+		} else {
+			into[i] = client.DriverValue(column.Value(r.next))
+		}
+	}
+	r.next++
 	return nil
+}
+
+func (r *rows) convertBlocks() {
+	r.blocks = schema.Sized(r.blocks, len(r.page.Columns))
+	for i, column := range r.page.Columns {
+		block{column, r.next, &r.scratch}.convert(&r.blocks[i])
+	}
 }
 
 func (r *rows) ColumnTypeDatabaseTypeName(i int) string { return r.columns[i].Type.Kind.String() }
@@ -61,7 +89,7 @@ func (r *rows) ColumnTypeScanType(i int) reflect.Type {
 		return reflect.TypeFor[decimal.Decimal]()
 	case kind.IsFloat():
 		return reflect.TypeFor[float64]()
-	case kind == schema.Date || kind.IsTimestamp():
+	case kind.HasDay():
 		return reflect.TypeFor[time.Time]()
 	case kind == schema.Binary || kind == schema.JSON:
 		return reflect.TypeFor[[]byte]()
