@@ -21,7 +21,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// BackupPart is one part of a backup: a gzip stream of these, each behind its length as a varint.
+// BackupPart is one part of a backup: a Zstandard stream of these, each behind its length as a varint.
 // The first has the format and the catalog, and the rest have rows.
 type BackupPart struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`

@@ -50,14 +50,14 @@ var _ = Describe("A backup of a cluster under load", Ordered, func() {
 	})
 
 	It("is refused whole if it is missing, cut short or damaged", func(ctx SpecContext) {
-		whole, err := os.ReadFile(filepath.Join(dir, "troupe-backup.gz"))
+		whole, err := os.ReadFile(filepath.Join(dir, "troupe-backup.zst"))
 		Expect(err).NotTo(HaveOccurred())
 		flipped := append([]byte(nil), whole...)
 		flipped[len(flipped)*3/4] ^= 1
 		bad := GinkgoT().TempDir()
 		Expect(restoreFrom(bad).Stderr).To(ContainSubstring("holds no backup"))
 		for _, content := range [][]byte{nil, whole[:len(whole)/2], whole[:len(whole)-1], flipped} {
-			Expect(os.WriteFile(filepath.Join(bad, "troupe-backup.gz"), content, 0o600)).To(Succeed())
+			Expect(os.WriteFile(filepath.Join(bad, "troupe-backup.zst"), content, 0o600)).To(Succeed())
 			Expect(restoreFrom(bad)).To(And(HaveField("ExitCode", 1), HaveField("Stderr", ContainSubstring("damaged"))))
 		}
 		Expect(grid.Exec(ctx, `SELECT * FROM member`)).Error().To(MatchError(client.ErrUnknownTable))

@@ -22,8 +22,7 @@ const (
 )
 
 // askCluster sends a request to one node after another, of --addr and then of others, until one can serve it.
-// If none can,
-// it returns the last reply that there was, with the error.
+// If none can, it returns the last reply that there was, with the error.
 func askCluster(ctx context.Context, addresses []string, request proto.Message, others ...string) (*messages.AdminReply, error) {
 	target, err := transport.ParseTarget(strings.Join(addresses, ","))
 	if err != nil {

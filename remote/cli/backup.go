@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -16,7 +15,7 @@ import (
 )
 
 // backupName is the one file of a backup. It appears only when it is whole.
-const backupName = "troupe-backup.gz"
+const backupName = "troupe-backup.zst"
 
 func newBackupCommand() *cobra.Command {
 	return withBackupFolder(&cobra.Command{
@@ -38,22 +37,16 @@ partitions. Nothing is changed if the backup is damaged, or if one of its names 
 
 // withBackupFolder makes a command do work on a cluster and the backup file in its folder, and say what it did.
 func withBackupFolder(command *cobra.Command, verb string, work func(context.Context, *client.Grid, string) (client.BackupSummary, error)) *cobra.Command {
-	addresses := addressesFlag(command)
 	command.Args = cobra.ExactArgs(1)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		grid, err := client.Connect(command.Context(), strings.Join(*addresses, ","))
-		if err != nil {
-			return err
-		}
-		defer grid.Close()
-		summary, err := work(command.Context(), grid, filepath.Join(args[0], backupName))
+	runOnGrid(command, func(ctx context.Context, grid *client.Grid, args []string) error {
+		summary, err := work(ctx, grid, filepath.Join(args[0], backupName))
 		if err != nil {
 			return err
 		}
 		_, err = fmt.Fprintf(command.OutOrStdout(), "%s %s %s in %s\n", verb,
 			humanize.Comma(summary.Rows), english.PluralWord(int(summary.Rows), "row", ""), english.Plural(summary.Tables, "table", ""))
 		return err
-	}
+	})
 	return command
 }
 

@@ -7,11 +7,12 @@ import (
 	"runtime/metrics"
 )
 
-// paceCollector sets Go's garbage collector for a process that is a node, unless GOGC does.
+// paceCollector sets Go's garbage collector, unless GOGC does.
 //
 // Go lets garbage grow to the size of the live heap, on the grounds that a collection costs that
 // much. Stored rows hold no pointers and cost nothing to collect, so here garbage may grow only to
-// a small share of them, plus what the collector does have to walk.
+// a small share of them, plus what the collector does have to walk. A command that streams
+// rows has next to no live heap, and by Go's rule would be collecting all the time.
 func paceCollector() {
 	const leastGarbage, shareOfLive, goMinimumHeap = 64 << 20, 8, 4 << 20
 	if os.Getenv("GOGC") != "" {

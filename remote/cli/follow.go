@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -27,24 +27,18 @@ func newFollowCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 	}
 	var config follow.Config
-	addresses := addressesFlag(command)
 	command.Flags().StringSliceVar(&config.Tables, "tables", nil, "follow only these tables, as `NAME,...`")
 	command.Flags().StringVar(&config.Slot, "slot", "", "the `NAME` of the replication slot and publication (default troupe_DATABASE)")
 	remove := command.Flags().Bool("remove", false, "drop the slot and the publication, and keep the copied tables")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		grid, err := client.Connect(command.Context(), strings.Join(*addresses, ","))
-		if err != nil {
-			return err
-		}
-		defer grid.Close()
+	runOnGrid(command, func(ctx context.Context, grid *client.Grid, args []string) error {
 		report := &followReport{out: command.ErrOrStderr(), onTerminal: isTerminal(command.ErrOrStderr())}
 		config.URL, config.Logger = args[0], slog.New(slog.NewTextHandler(report.out, nil))
 		config.Copied, config.Applied = report.copied, report.applied
 		if *remove {
-			return follow.Remove(command.Context(), grid, config)
+			return follow.Remove(ctx, grid, config)
 		}
-		return follow.Run(command.Context(), grid, config)
-	}
+		return follow.Run(ctx, grid, config)
+	})
 	return command
 }
 

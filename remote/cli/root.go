@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/troupe-db/troupe/remote/client"
 	"github.com/troupe-db/troupe/remote/client/function"
 	"github.com/troupe-db/troupe/remote/node"
 )
@@ -17,6 +19,7 @@ import (
 // The first SIGINT or SIGTERM asks the command to stop; a second ends the program at once.
 // The nodes that it starts have the given functions.
 func Main(functions ...function.Function) {
+	paceCollector()
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restoreSignals)
 	if err := NewCommand(functions...).ExecuteContext(ctx); err != nil {
@@ -61,4 +64,17 @@ Every flag can come from the environment: --query-memory is TROUPE_QUERY_MEMORY.
 // addressesFlag gives a command its --addr flag.
 func addressesFlag(command *cobra.Command) *[]string {
 	return command.Flags().StringSlice("addr", []string{node.DefaultAddress}, "nodes to connect to, as `HOST:PORT,...` or troupe://USER@HOST:PORT,...?ca=FILE with $TROUPE_PASSWORD")
+}
+
+// runOnGrid gives a command its --addr flag, and makes it run with a client of that cluster.
+func runOnGrid(command *cobra.Command, run func(ctx context.Context, grid *client.Grid, args []string) error) {
+	addresses := addressesFlag(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		grid, err := client.Connect(command.Context(), strings.Join(*addresses, ","))
+		if err != nil {
+			return err
+		}
+		defer grid.Close()
+		return run(command.Context(), grid, args)
+	}
 }

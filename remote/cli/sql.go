@@ -15,6 +15,9 @@ import (
 	"github.com/troupe-db/troupe/remote/client"
 )
 
+// outputBytes is how much of a result is written at a time.
+const outputBytes = 64 << 10
+
 func newSQLCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "sql",
@@ -32,32 +35,28 @@ func newSQLCommand() *cobra.Command {
 			return nil
 		},
 	}
-	addresses := addressesFlag(command)
 	command.Flags().StringArrayP("execute", "e", nil, "run the statements in `TEXT`; may be repeated")
 	command.Flags().StringP("file", "f", "", "run the statements in `FILE`")
 	command.MarkFlagsMutuallyExclusive("execute", "file")
-	formatName := command.Flags().String("format", "table", "table, csv or json")
+	format, _ := render.Named("table")
+	command.Flags().Func("format", "`FORMAT` of results: table (the default), csv or json", func(name string) (err error) {
+		format, err = render.Named(name)
+		return err
+	})
 	oql := command.Flags().Bool("oql", false, "read the statements as OQL, Geode's Object Query Language")
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		format, err := render.Named(*formatName)
-		if err != nil {
-			return err
-		}
-		runner := &scriptRunner{format: format, out: bufio.NewWriter(command.OutOrStdout()), notes: io.Discard, oql: *oql, remarks: command.ErrOrStderr()}
-		if runner.grid, err = client.Connect(command.Context(), strings.Join(*addresses, ",")); err != nil {
-			return err
-		}
-		defer runner.grid.Close()
+	runOnGrid(command, func(ctx context.Context, grid *client.Grid, _ []string) error {
+		out := bufio.NewWriterSize(command.OutOrStdout(), outputBytes)
+		runner := &scriptRunner{grid: grid, format: format, out: out, notes: io.Discard, oql: *oql, remarks: command.ErrOrStderr()}
 		if !command.Flags().Changed("file") && !command.Flags().Changed("execute") && isTerminal(command.InOrStdin()) && isTerminal(command.OutOrStdout()) {
-			return runShell(command.Context(), runner)
+			return runShell(ctx, runner)
 		}
 		name, input, err := openScript(command)
 		if err != nil {
 			return err
 		}
 		defer input.Close()
-		return runner.run(command.Context(), newScript(name, input))
-	}
+		return runner.run(ctx, newScript(name, input))
+	})
 	return command
 }
 

@@ -78,7 +78,6 @@ func serve(command *cobra.Command, config node.Config) error {
 		// Near the end of memory the collector must run sooner than its pace says.
 		debug.SetMemoryLimit(max(node.AvailableMemory()/20*19, config.Memory))
 	}
-	paceCollector()
 	ctx := command.Context()
 	n, err := node.Start(ctx, config)
 	if err != nil {

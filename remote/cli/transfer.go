@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -68,18 +67,12 @@ func newExportCommand() *cobra.Command {
 }
 
 func runTransfer(command *cobra.Command, done string, run func(ctx context.Context, grid *client.Grid, table, path string) (int64, error)) {
-	addresses := addressesFlag(command)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		grid, err := client.Connect(command.Context(), strings.Join(*addresses, ","))
-		if err != nil {
-			return err
-		}
-		defer grid.Close()
+	runOnGrid(command, func(ctx context.Context, grid *client.Grid, args []string) error {
 		began := time.Now()
-		rows, err := run(command.Context(), grid, args[0], args[1])
+		rows, err := run(ctx, grid, args[0], args[1])
 		if err == nil {
 			fmt.Fprintf(command.ErrOrStderr(), "%s %s rows in %v\n", done, humanize.Comma(rows), time.Since(began).Round(time.Millisecond))
 		}
 		return err
-	}
+	})
 }

@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,23 +26,17 @@ until interrupted. Every change after the word "watching" on standard error is p
 		Args:    cobra.ExactArgs(1),
 	}
 	var flags watchFlags
-	addresses := addressesFlag(command)
 	command.Flags().StringVar(&flags.where, "where", "", "print only changes whose old or new row passes this SQL `CONDITION`")
 	command.Flags().BoolVar(&flags.snapshot, "snapshot", false, "begin with the rows that exist")
 	command.Flags().BoolVar(&flags.tokens, "tokens", false, "give each line a token for --resume")
 	command.Flags().StringVar(&flags.resume, "resume", "", "go on after the line that had this `TOKEN`")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		grid, err := client.Connect(command.Context(), strings.Join(*addresses, ","))
-		if err != nil {
-			return err
-		}
-		defer grid.Close()
-		err = flags.watch(command, grid, args[0])
-		if interrupt := command.Context().Err(); interrupt != nil && errors.Is(err, schema.CodeCanceled) {
+	runOnGrid(command, func(ctx context.Context, grid *client.Grid, args []string) error {
+		err := flags.watch(command, grid, args[0])
+		if ctx.Err() != nil && errors.Is(err, schema.CodeCanceled) {
 			return nil
 		}
 		return err
-	}
+	})
 	return command
 }
 

@@ -1,12 +1,12 @@
 package client
 
 import (
-	"compress/gzip"
 	"context"
 	"io"
 	"slices"
 	"time"
 
+	"github.com/klauspost/compress/zstd"
 	"google.golang.org/protobuf/encoding/protodelim"
 
 	"github.com/troupe-db/troupe/messages"
@@ -15,6 +15,8 @@ import (
 
 const (
 	backupFormat = 1
+	// backupWindow is how far back the compression looks, and so the memory that reading takes.
+	backupWindow = 1 << 20
 	// backupTimeout replaces the nodes' limit for a statement, which is not meant for whole tables.
 	backupTimeout = 7 * 24 * time.Hour
 )
@@ -34,7 +36,8 @@ func (g *Grid) Backup(ctx context.Context, to io.Writer) (summary BackupSummary,
 	}
 	defer tx.Rollback(ctx) //nolint:errcheck // it only read
 
-	compressed, _ := gzip.NewWriterLevel(to, gzip.BestSpeed) // the level is valid
+	compressed, _ := zstd.NewWriter(to, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(backupWindow)) // the options are valid
+	defer compressed.Reset(nil)                                                                                      // It waits for the encoder's goroutines, which a failure would leave writing.
 	if _, err := protodelim.MarshalTo(compressed, &messages.BackupPart{Format: backupFormat, Catalog: catalog.Encode()}); err != nil {
 		return summary, err
 	}

@@ -3,11 +3,11 @@ package client
 import (
 	"bufio"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"errors"
 	"io"
 
+	"github.com/klauspost/compress/zstd"
 	"google.golang.org/protobuf/encoding/protodelim"
 
 	"github.com/troupe-db/troupe/messages"
@@ -74,10 +74,8 @@ func readBackup(from io.ReadSeeker, visit func(*schema.Table, schema.Row) error)
 	if _, err := from.Seek(0, io.SeekStart); err != nil {
 		return nil, err
 	}
-	compressed, err := gzip.NewReader(from)
-	if err != nil {
-		return nil, errDamagedBackup(err)
-	}
+	compressed, _ := zstd.NewReader(from, zstd.WithDecoderMaxWindow(backupWindow)) // the option is valid
+	defer compressed.Close()
 	parts, part := bufio.NewReader(compressed), &messages.BackupPart{}
 	reading := protodelim.UnmarshalOptions{MaxSize: schema.MaxFrameBytes}
 	if err := reading.UnmarshalFrom(parts, part); err != nil {

@@ -27,6 +27,9 @@ type cell struct {
 
 // newCell spells out control characters, which would break the layout or command the terminal.
 func newCell(text string, numeric bool) cell {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return cell{text, len(text), numeric}
+	}
 	if strings.ContainsFunc(text, unicode.IsControl) {
 		var shown strings.Builder
 		for _, r := range text {

@@ -25,47 +25,51 @@ var (
 
 // readMoment reads a date, a time or both. A year needs its four digits.
 func readMoment(text string, order int) (schema.Value, bool) {
-	if value, ok := readISOMoment(text); ok {
-		return value, true
-	}
-	if !strings.ContainsAny(text, "0123456789") || len(text) > 64 {
+	const longest = 64
+	if len(text) > longest {
 		return schema.Value{}, false
 	}
-	kind, standard := schema.Time, onClockOf24(text)
+	if value, ok := schema.ParseMoment(text); ok {
+		return value, true
+	}
+	if standard, ok := standardDigits(text, order); ok {
+		return schema.ParseMoment(standard)
+	}
+	if !strings.ContainsAny(text, "0123456789") {
+		return schema.Value{}, false
+	}
 	parts := dateSyntax.FindStringSubmatch(text)
 	if parts == nil {
 		parts = wordySyntax.FindStringSubmatch(text)
 	}
-	if parts != nil {
-		kind, standard = schema.Date, standardDate(parts[1], parts[2], parts[3], parts[4], order)
-		if clock := onClockOf24(parts[5]); clock != "" {
-			kind, standard = schema.Timestamp, standard+" "+clock
-			if strings.ContainsAny(clock, "Z+-U") {
-				kind = schema.TimestampTZ
-			}
-		}
-	} else if strings.ContainsAny(text, "-/") {
-		return schema.Value{}, false
+	if parts == nil {
+		return schema.ParseMoment(onClockOf24(text))
 	}
-	value, err := schema.Convert(schema.StringValue(standard), schema.TypeOf(kind))
-	return value, err == nil
+	return schema.ParseMoment(standardDate(parts[1], parts[2], parts[3], parts[4], order) + " " + onClockOf24(parts[5]))
 }
 
-// readISOMoment is the quick way for the two commonest spellings.
-func readISOMoment(text string) (schema.Value, bool) {
-	kind, form := schema.Date, time.DateOnly
-	if len(text) == len(time.DateTime) {
-		kind, form = schema.Timestamp, time.DateTime
+// standardDigits is the quick way for the commonest of dateSyntax's forms, such as 3/4/2009 and 04.03.2009 10:30.
+func standardDigits(text string, order int) (standard string, ok bool) {
+	date, clock, _ := strings.Cut(text, " ")
+	at := countDigits(date)
+	if at == 0 || at > 2 || at == len(date) || strings.IndexByte("-/.", date[at]) < 0 {
+		return "", false
 	}
-	if len(text) != len(form) || text[4] != '-' {
-		return schema.Value{}, false
+	separator := date[at : at+1]
+	second, year, _ := strings.Cut(date[at+1:], separator)
+	if second == "" || !isDigits(second) || len(year) != 4 || !isDigits(year) {
+		return "", false
 	}
-	t, err := time.Parse(form, text)
-	if err != nil {
-		return schema.Value{}, false
-	}
-	value, err := schema.TimeValue(kind, t)
-	return value, err == nil
+	return standardDate(date[:at], separator, second, year, order) + " " + onClockOf24(clock), true
+}
+
+// beginsWithYear reports a date that reads the same in either order.
+func beginsWithYear(text string) bool { return countDigits(text) == 4 }
+
+// isInUTC reports that a time which has a zone has that one.
+func isInUTC(text string) bool {
+	rest := strings.TrimRight(text, "0:")
+	return strings.IndexByte("+-ZC", rest[len(rest)-1]) >= 0
 }
 
 func standardDate(first, separator, second, third string, order int) string {
@@ -87,6 +91,9 @@ func standardDate(first, separator, second, third string, order int) string {
 
 // onClockOf24 rewrites 2:30 PM as 14:30, and leaves any other text.
 func onClockOf24(text string) string {
+	if !strings.HasSuffix(text, "M") && !strings.HasSuffix(text, "m") {
+		return text
+	}
 	parts := clockSyntax.FindStringSubmatch(text)
 	if parts == nil {
 		return text

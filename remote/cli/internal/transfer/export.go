@@ -2,13 +2,14 @@ package transfer
 
 import (
 	"bufio"
-	"compress/gzip"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/troupe-db/troupe/remote/cli/internal/render"
 	"github.com/troupe-db/troupe/remote/client"

@@ -106,7 +106,7 @@ func (im *importer) fill(r *row, source record) error {
 		if c.absent {
 			continue
 		}
-		value, err := im.fields[i].read(c, im.isJSON())
+		value, err := im.fields[i].read(c.Value, im.isJSON())
 		if err != nil {
 			return fmt.Errorf("line %d, column %s: %w", r.line, im.fields[i].name, err)
 		}
@@ -114,8 +114,17 @@ func (im *importer) fill(r *row, source record) error {
 			r.columns, r.values = append(r.columns, target.ID), append(r.values, value)
 		}
 	}
-	for _, column := range im.table.Definition().Columns {
-		if column.NotNull && !column.Generated && column.Default == "" && !slices.Contains(r.columns, column.ID) {
+	if len(r.columns) < len(im.table.Definition().Columns) {
+		return im.checkOmitted(r)
+	}
+	return nil
+}
+
+// checkOmitted refuses a row that leaves out a column which the table cannot fill in.
+func (im *importer) checkOmitted(r *row) error {
+	columns := im.table.Definition().Columns
+	for i := range columns {
+		if column := &columns[i]; column.NotNull && !column.Generated && column.Default == "" && !slices.Contains(r.columns, column.ID) {
 			return fmt.Errorf("line %d, column %s: it needs a value", r.line, column.Name)
 		}
 	}
