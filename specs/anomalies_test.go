@@ -65,7 +65,6 @@ var _ = DescribeTableSubtree("Transactions show no anomaly", func(nodes, partiti
 
 		BeforeAll(func(ctx SpecContext) {
 			cluster := harness.Start(harness.Options{Nodes: nodes, Config: node.Config{Partitions: partitions}})
-			cluster.AwaitHealthy()
 			grid = cluster.Client()
 			mustExec(ctx, grid, `CREATE TABLE cell (k BIGINT PRIMARY KEY, v BIGINT)`+with, `CREATE INDEX ON cell (v)`)
 			cells = openCache[int64, int64](ctx, grid, "cell")
@@ -78,8 +77,8 @@ var _ = DescribeTableSubtree("Transactions show no anomaly", func(nodes, partiti
 			}
 		})
 
-		for name, accessTo := range map[string]func(*client.Cache[int64, int64]) access{"by key": accessByKey, "by SQL": accessBySQL} {
-			Describe(name, func() {
+		for i, accessTo := range []func(*client.Cache[int64, int64]) access{accessByKey, accessBySQL} {
+			Describe([]string{"by key", "by SQL"}[i], func() {
 				var by access
 				var first, second *client.Tx
 				BeforeEach(func(ctx SpecContext) {

@@ -179,20 +179,24 @@ func (b *bank) acknowledged() []int64 {
 // expectBalancedBooks checks that the journal has the given transfers and explains every balance. It returns the journal's ids.
 func expectBalancedBooks(ctx context.Context, grid *client.Grid, acknowledged []int64) (journaled map[int64]bool) {
 	GinkgoHelper()
-	journaled, explained := map[int64]bool{}, map[int64]int64{}
-	Expect(grid.Transact(ctx, func(tx *client.Tx) error {
-		for entry, err := range openCache[int64, bankTransfer](ctx, grid, "journal").In(tx).Scan(ctx) {
-			Expect(err).NotTo(HaveOccurred())
-			journaled[entry.Key] = true
-			explained[entry.Value.Payer] -= entry.Value.Amount
-			explained[entry.Value.Payee] += entry.Value.Amount
+	journal, accounts := openCache[int64, bankTransfer](ctx, grid, "journal"), openCache[int64, int64](ctx, grid, "account")
+	var transfers []client.Entry[int64, bankTransfer]
+	var balances []client.Entry[int64, int64]
+	Expect(grid.Transact(ctx, func(tx *client.Tx) (err error) {
+		if transfers, err = client.Collect(journal.In(tx).Scan(ctx)); err == nil {
+			balances, err = client.Collect(accounts.In(tx).Scan(ctx))
 		}
-		for entry, err := range openCache[int64, int64](ctx, grid, "account").In(tx).Scan(ctx) {
-			Expect(err).NotTo(HaveOccurred())
-			Expect(entry.Value).To(Equal(openingBalance+explained[entry.Key]), "account %d", entry.Key)
-		}
-		return nil
+		return err
 	}, client.ReadOnly())).To(Succeed())
+	journaled, explained := map[int64]bool{}, map[int64]int64{}
+	for _, entry := range transfers {
+		journaled[entry.Key] = true
+		explained[entry.Value.Payer] -= entry.Value.Amount
+		explained[entry.Value.Payee] += entry.Value.Amount
+	}
+	for _, entry := range balances {
+		Expect(entry.Value).To(Equal(openingBalance+explained[entry.Key]), "account %d", entry.Key)
+	}
 	Expect(slices.DeleteFunc(acknowledged, func(id int64) bool { return journaled[id] })).To(BeEmpty(), "acknowledged transfers are missing")
 	return journaled
 }
@@ -205,11 +209,10 @@ var _ = DescribeTable("A bank's sum never varies, and every acknowledged transfe
 			options.Config.FailureTimeout = harness.QuickFailure
 		}
 		cluster := harness.Start(options)
-		cluster.AwaitHealthy()
 		bank := startBank(ctx, cluster, int64(accounts))
 		bank.awaitProgress()
 		for _, harm := range faults {
-			nodes := runningNodes(cluster)
+			nodes := cluster.Running()
 			harm(cluster, nodes[rand.N(len(nodes))], bank.awaitProgress)
 			cluster.AwaitHealthy()
 			bank.awaitProgress()

@@ -3,9 +3,6 @@ package specs_test
 import (
 	"context"
 	"fmt"
-	"strings"
-	"sync"
-	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -28,7 +25,7 @@ func describeSpilling(nodes, partitions int, thousands, queryMemory int64) {
 	invoices := 1000 * thousands
 	sumOfIDs := invoices * (invoices - 1) / 2
 	var grid *client.Grid
-	var gets atomic.Int64
+	var getter *crew
 
 	BeforeAll(func(ctx SpecContext) {
 		grid = harness.Start(harness.Options{Nodes: nodes, Config: node.Config{Partitions: partitions, QueryMemory: queryMemory}}).Client()
@@ -36,42 +33,28 @@ func describeSpilling(nodes, partitions int, thousands, queryMemory int64) {
 			Serial int64  `troupe:"serial"`
 			Memo   string `troupe:"memo"`
 		}
-		cache, err := client.OpenCache[int64, invoice](ctx, grid, "Invoice")
-		Expect(err).NotTo(HaveOccurred())
+		cache := openCache[int64, invoice](ctx, grid, "Invoice")
 		loader := cache.Load(ctx)
+		var err error
 		for id := int64(0); id < invoices && err == nil; id++ {
 			err = loader.Add(id, invoice{Serial: id * stride % invoices, Memo: fmt.Sprint("invoice ", id)})
 		}
 		Expect(err).NotTo(HaveOccurred())
 		Expect(loader.Close()).To(Succeed())
-
-		getting, stop := context.WithCancel(context.Background())
-		var getter sync.WaitGroup
-		getter.Go(func() {
-			defer GinkgoRecover()
-			for id := int64(0); getting.Err() == nil; id = gets.Add(1) % invoices {
-				found, _, err := cache.Get(context.Background(), id)
-				Expect(err).NotTo(HaveOccurred())
-				Expect(found.Serial).To(Equal(id * stride % invoices))
-			}
+		getter = startCrew(func(round int64) {
+			Expect(valueAt(context.Background(), cache, round%invoices).Serial).To(Equal(round % invoices * stride % invoices))
 		})
-		DeferCleanup(getter.Wait)
-		DeferCleanup(stop)
+
 	})
 
-	BeforeEach(func() {
-		before := gets.Load()
-		DeferCleanup(func(ctx SpecContext) {
-			Expect(gets.Load()).To(BeNumerically(">", before), "gets should be served meanwhile")
-			Eventually(client.Select[int64]).WithArguments(ctx, grid, "SELECT QUERY_MEMORY FROM SYS.NODE_METRICS").Should(HaveEach(BeZero()))
-		})
+	AfterEach(func(ctx SpecContext) {
+		getter.awaitProgress()
+		Eventually(client.Select[int64]).WithArguments(ctx, grid, "SELECT QUERY_MEMORY FROM SYS.NODE_METRICS").Should(HaveEach(BeZero()))
 	})
 
 	expectSpill := func(ctx context.Context, query string) {
 		GinkgoHelper()
-		plan, err := client.Select[string](ctx, grid, "EXPLAIN ANALYZE "+query)
-		Expect(err).NotTo(HaveOccurred())
-		Expect(strings.Join(plan, "\n")).To(ContainSubstring("spilled="))
+		Expect(explanationOf(ctx, grid.Query, "ANALYZE "+query)).To(ContainSubstring("spilled="))
 	}
 
 	It("sorts", func(ctx SpecContext) {

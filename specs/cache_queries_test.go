@@ -49,9 +49,8 @@ func staffFunctions() []function.Function {
 func startStaff(ctx context.Context) (*harness.Cluster, *client.Grid, *client.Cache[int64, staffer], staffModel) {
 	GinkgoHelper()
 	cluster := harness.Start(harness.Options{
-		Nodes: 3, Config: node.Config{Partitions: staffPartitions, FailureTimeout: 2 * harness.QuickFailure, Functions: staffFunctions()},
+		Nodes: 3, Config: node.Config{Partitions: staffPartitions, FailureTimeout: harness.SteadyFailure, Functions: staffFunctions()},
 	})
-	cluster.AwaitHealthy()
 	grid := cluster.Client()
 	staff := openCache[int64, staffer](ctx, grid, "staff")
 	random, loader, model := rand.New(rand.NewPCG(1, 2)), staff.Load(ctx), staffModel{}

@@ -1,7 +1,6 @@
 package specs_test
 
 import (
-	"context"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -20,21 +19,6 @@ import (
 	"github.com/troupe-db/troupe/specs/internal/harness"
 )
 
-func openCache[K comparable, V any](ctx context.Context, grid *client.Grid, name string, options ...client.CacheOption) *client.Cache[K, V] {
-	GinkgoHelper()
-	cache, err := client.OpenCache[K, V](ctx, grid, name, options...)
-	Expect(err).NotTo(HaveOccurred())
-	return cache
-}
-
-func valueAt[K comparable, V any](ctx context.Context, cache *client.Cache[K, V], key K) V {
-	GinkgoHelper()
-	value, found, err := cache.Get(ctx, key)
-	Expect(err).NotTo(HaveOccurred())
-	Expect(found).To(BeTrue())
-	return value
-}
-
 var _ = Describe("A cache", Ordered, ContinueOnFailure, func() {
 	var grid *client.Grid
 	var system *actor.ActorSystem
@@ -42,6 +26,7 @@ var _ = Describe("A cache", Ordered, ContinueOnFailure, func() {
 	BeforeAll(func(ctx SpecContext) {
 		var err error
 		system = actor.NewActorSystem()
+		DeferCleanup(system.Shutdown)
 		grid, err = client.Connect(ctx, harness.Start(harness.Options{Nodes: 3}).Node(1).Address(), client.ActorSystem(system))
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(grid.Close)
@@ -177,7 +162,7 @@ var _ = Describe("A cache", Ordered, ContinueOnFailure, func() {
 		Expect(current.Put(ctx, 1, after{"Rex", "bites", 3})).To(Succeed())
 		Expect(old.Put(ctx, 1, before{"Max", "calm"})).To(Succeed())
 		Expect(valueAt(ctx, current, 1)).To(Equal(after{"Max", "calm", 3}))
-		Expect(grid.Exec(ctx, `ALTER TABLE pet DROP COLUMN age`)).Error().NotTo(HaveOccurred())
+		mustExec(ctx, grid, `ALTER TABLE pet DROP COLUMN age`)
 		Expect(current.Put(ctx, 2, after{"Tom", "", 9})).To(Succeed())
 		Expect(valueAt(ctx, current, 2)).To(Equal(after{Name: "Tom"}))
 	})
@@ -188,7 +173,7 @@ var _ = Describe("A cache", Ordered, ContinueOnFailure, func() {
 			X    int
 			Crop string
 		}
-		Expect(grid.Exec(ctx, `CREATE TABLE plot (x INT, crop VARCHAR, y INT, PRIMARY KEY (y, x))`)).Error().NotTo(HaveOccurred())
+		mustExec(ctx, grid, `CREATE TABLE plot (x INT, crop VARCHAR, y INT, PRIMARY KEY (y, x))`)
 		Expect(grid.Exec(ctx, `INSERT INTO plot (x, y, crop) VALUES (1, 2, 'rye'), (2, 1, 'oat')`)).To(BeEquivalentTo(2))
 		Expect(valueAt(ctx, openCache[spot, plot](ctx, grid, "plot"), spot{1, 2})).To(Equal(plot{1, "rye"}))
 		Expect(valueAt(ctx, openCache[struct{ Y, X int16 }, string](ctx, grid, "plot"), struct{ Y, X int16 }{2, 1})).To(Equal("rye"))

@@ -52,15 +52,8 @@ type registerCall struct{ key, value int64 }
 
 type registers [2]*client.Cache[int64, int64]
 
-func openCounts(ctx context.Context, grid *client.Grid, name string, options ...client.CacheOption) *client.Cache[int64, int64] {
-	GinkgoHelper()
-	cache, err := client.OpenCache[int64, int64](ctx, grid, name, options...)
-	Expect(err).NotTo(HaveOccurred())
-	return cache
-}
-
 func openRegisters(ctx context.Context, grid *client.Grid) registers {
-	return registers{openCounts(ctx, grid, "Spread"), openCounts(ctx, grid, "Everywhere", client.Replicated())}
+	return registers{openCache[int64, int64](ctx, grid, "Spread"), openCache[int64, int64](ctx, grid, "Everywhere", client.Replicated())}
 }
 
 func startChaosLoad(ctx context.Context, cluster *harness.Cluster) *chaosLoad {
@@ -86,7 +79,7 @@ func startChaosLoad(ctx context.Context, cluster *harness.Cluster) *chaosLoad {
 	for range 3 {
 		repeat(func() { l.askAnyNode(working, cluster, spread.Definition()) })
 	}
-	numbers, reader := openCounts(ctx, cluster.Client(), "Numbers"), cluster.Client()
+	numbers, reader := openCache[int64, int64](ctx, cluster.Client(), "Numbers"), cluster.Client()
 	repeat(func() { l.count(working, numbers) })
 	repeat(func() { _ = l.sum(working, reader) })
 	DeferCleanup(l.halt)
@@ -188,8 +181,8 @@ func (l *chaosLoad) note(mistake error) {
 // awaitProgress waits until enough has been written to have needed every node, and read again.
 func (l *chaosLoad) awaitProgress() {
 	GinkgoHelper()
-	Eventually(l.acknowledged.Load, time.Minute).Should(BeNumerically(">", l.acknowledged.Load()+60), "writes should go on")
-	Eventually(l.snapshots.Load, time.Minute).Should(BeNumerically(">", l.snapshots.Load()+2), "queries should go on")
+	Eventually(l.acknowledged.Load).Should(BeNumerically(">", l.acknowledged.Load()+60), "writes should go on")
+	Eventually(l.snapshots.Load).Should(BeNumerically(">", l.snapshots.Load()+2), "queries should go on")
 }
 
 // verify stops the clients, reads everything once more, and judges all that was seen.

@@ -52,20 +52,14 @@ func replaceNode(cluster *harness.Cluster, victim *harness.Node, meanwhile func(
 
 func killAllNodes(cluster *harness.Cluster, _ *harness.Node, _ func()) {
 	By("killing every node, and starting them in some order")
-	nodes := runningNodes(cluster)
-	for _, n := range nodes {
-		n.Kill()
-	}
+	nodes := cluster.Running()
+	cluster.KillAll()
 	for _, i := range rand.Perm(len(nodes)) {
 		nodes[i].Launch()
 	}
 	for _, n := range nodes {
 		Expect(n.AwaitReady()).To(Succeed())
 	}
-}
-
-func runningNodes(cluster *harness.Cluster) []*harness.Node {
-	return slices.DeleteFunc(cluster.Nodes(), func(n *harness.Node) bool { return !n.Running() })
 }
 
 // shuffledRounds returns each fault a number of times, in any order.
@@ -80,11 +74,10 @@ var _ = DescribeTable("Under faults, keys stay linearizable, queries see snapsho
 		options.Nodes, options.Proxied = 3, true
 		options.Config = node.Config{Partitions: chaosPartitions, FailureTimeout: harness.QuickFailure}
 		cluster := harness.Start(options)
-		cluster.AwaitHealthy()
 		load := startChaosLoad(ctx, cluster)
 		load.awaitProgress()
 		for _, harm := range faults {
-			nodes := runningNodes(cluster)
+			nodes := cluster.Running()
 			harm(cluster, nodes[rand.N(len(nodes))], load.awaitProgress)
 			cluster.AwaitHealthy()
 			load.awaitProgress()

@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -43,14 +42,11 @@ func defineMusicStoreInGo(ctx context.Context, grid *client.Grid) {
 
 func defineMusicStoreInSQL(ctx context.Context, grid *client.Grid) {
 	GinkgoHelper()
-	for _, text := range []string{
+	mustExec(ctx, grid,
 		`CREATE TABLE "Customer".Customer (id INT PRIMARY KEY, firstName VARCHAR, lastName VARCHAR, country VARCHAR) WITH "cache_name=Customer"`,
 		`CREATE TABLE "Invoice".Invoice (invoiceId INT, customerId INT, invoiceDate DATE, billingCountry VARCHAR, total DECIMAL(10,2),
 		 PRIMARY KEY (invoiceId, customerId)) WITH "affinity_key=customerId, cache_name=Invoice"`,
-		`CREATE INDEX Invoice_customerId_IDX ON Invoice (customerId) INLINE_SIZE 4`,
-	} {
-		Expect(grid.Exec(ctx, text)).Error().NotTo(HaveOccurred())
-	}
+		`CREATE INDEX Invoice_customerId_IDX ON Invoice (customerId) INLINE_SIZE 4`)
 }
 
 func chinookRecords(table string) [][]string {
@@ -76,32 +72,14 @@ func fillMusicStore(ctx context.Context, grid *client.Grid) {
 	}
 }
 
-// answerOf runs a query, and returns each row as text.
-func answerOf(ctx context.Context, grid *client.Grid, text string, args ...any) (answer []string, err error) {
-	rows, err := grid.Query(ctx, text, args...)
-	if err != nil {
-		return nil, err
-	}
-	for rows.Next() {
-		answer = append(answer, rows.Row().String())
-	}
-	return answer, rows.Close()
-}
-
 func expectMusicStoreAnswers(ctx context.Context, grid *client.Grid) {
 	const (
 		invoicesOfOne = "SELECT invoiceId FROM Invoice WHERE customerId = ? ORDER BY invoiceDate"
 		spendOfEach   = `SELECT c.firstName, c.lastName, SUM(i.total) AS spend FROM "Customer".Customer c JOIN "Invoice".Invoice i
 			ON c._key = i.customerId WHERE c.country = ? GROUP BY c._key, c.firstName, c.lastName ORDER BY spend DESC`
 	)
-	planOf := func(text string, arg any) string {
-		lines, err := answerOf(ctx, grid, "EXPLAIN "+text, arg)
-		Expect(err).NotTo(HaveOccurred())
-		return strings.Join(lines, "\n")
-	}
 	Expect(answerOf(ctx, grid, "SELECT (SELECT COUNT(*) FROM Customer), (SELECT COUNT(*) FROM Invoice)")).To(ConsistOf("(59, 412)"))
-	customers, err := client.OpenCache[int32, musicCustomer](ctx, grid, "Customer", client.MustExist())
-	Expect(err).NotTo(HaveOccurred())
+	customers := openCache[int32, musicCustomer](ctx, grid, "Customer", client.MustExist())
 	first, _, err := customers.Get(ctx, 1)
 	Expect(first, err).To(Equal(musicCustomer{"Luís", "Gonçalves", "Brazil"}))
 
@@ -114,8 +92,8 @@ func expectMusicStoreAnswers(ctx context.Context, grid *client.Grid) {
 			"('Alexandre', 'Rocha', 37.62)", "('Roberto', 'Almeida', 37.62)", "('Fernanda', 'Ramos', 37.62)"))
 		Expect(spend[0]).To(ContainSubstring("Luís"))
 	}
-	Expect(planOf(invoicesOfOne, 17)).To(And(MatchRegexp(`\b(1|one) partition`), ContainSubstring("Invoice_customerId_IDX")))
-	Expect(planOf(spendOfEach, "Brazil")).To(MatchRegexp("(?i)no rows move"))
+	Expect(explanationOf(ctx, grid.Query, invoicesOfOne, 17)).To(And(MatchRegexp(`\b(1|one) partition`), ContainSubstring("Invoice_customerId_IDX")))
+	Expect(explanationOf(ctx, grid.Query, spendOfEach, "Brazil")).To(MatchRegexp("(?i)no rows move"))
 }
 
 var _ = DescribeTable("The Chinook music store answers alike through any of three nodes",
@@ -125,7 +103,6 @@ var _ = DescribeTable("The Chinook music store answers alike through any of thre
 			GinkgoT().Setenv("TZ", zone)
 		}
 		cluster := harness.Start(harness.Options{Nodes: 3, Processes: zone != "", Config: node.Config{Partitions: partitions}})
-		cluster.AwaitHealthy()
 		grid := cluster.Client()
 		define(ctx, grid)
 		fillMusicStore(ctx, grid)

@@ -32,7 +32,7 @@ func showStatus(addresses ...string) (status shownStatus) {
 var _ = Describe("The cluster's commands", Label("norace"), func() {
 	patience := SpecTimeout(3 * time.Minute)
 
-	It("serves a killed process's partitions again within five seconds", func(ctx SpecContext) {
+	DescribeTable("serves a killed process's partitions again", func(ctx SpecContext, within time.Duration) {
 		cluster := harness.Start(harness.Options{Nodes: 3, Processes: true, Durable: true})
 		cache := fillSquares(ctx, cluster.Client())
 		all := cluster.Addresses()
@@ -46,12 +46,15 @@ var _ = Describe("The cluster's commands", Label("norace"), func() {
 		for key := range int64(squareCount) {
 			Expect(cache.Put(ctx, key, key*key)).To(Succeed())
 		}
-		Expect(time.Since(killed)).To(BeNumerically("<", 5*time.Second))
+		Expect(time.Since(killed)).To(BeNumerically("<", within))
 
 		cluster.AwaitHealthy()
-		Expect(showStatus(all...).Nodes).To(ContainElement(And(HaveField("Primaries", 16), HaveField("Backups", 16))))
+		Eventually(showStatus).WithArguments(all[1]).Should(HaveField("Nodes", ContainElement(And(HaveField("Primaries", 16), HaveField("Backups", 16)))))
 		cache.expectWhole(ctx)
-	}, patience)
+	},
+		Entry("on any machine", patience, harness.Patience),
+		Entry("within five seconds, on an idle one", patience, Label("long"), 5*time.Second),
+	)
 
 	It("drains a node while the cluster works, and keeps it out", func(ctx SpecContext) {
 		cluster := harness.Start(harness.Options{Nodes: 3, Processes: true, Durable: true})
@@ -61,14 +64,14 @@ var _ = Describe("The cluster's commands", Label("norace"), func() {
 		Expect(harness.Run("drain", "--addr", leaver.Address(), leaver.Address())).To(HaveField("Stdout", "removed "+leaver.Address()+"\n"))
 		Expect(leaver.AwaitExit()).To(Succeed())
 		finish()
-		Expect(showStatus(cluster.Addresses()...).Nodes).To(HaveLen(2))
+		Eventually(showStatus).WithArguments(cluster.Node(1).Address()).Should(HaveField("Nodes", HaveLen(2)))
 
 		leaver.Launch()
 		Expect(leaver.AwaitReady()).To(MatchError(ContainSubstring("was removed from the cluster")))
 	}, patience)
 
 	It("starts lost partitions empty only when told to", func(ctx SpecContext) {
-		config := node.Config{Partitions: 6, Backups: node.NoBackups, FailureTimeout: harness.QuickFailure}
+		config := node.Config{Partitions: 6, Backups: node.NoBackups, FailureTimeout: harness.SteadyFailure}
 		cluster := harness.Start(harness.Options{Nodes: 3, Config: config})
 		cache, survivor := fillSquares(ctx, cluster.Client()), cluster.Node(0).Address()
 		Expect(harness.Run("accept-loss", "--addr", survivor).Stdout).To(Equal("no partition is lost\n"))

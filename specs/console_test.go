@@ -22,7 +22,7 @@ var _ = Describe("The console, in Chromium", Ordered, ContinueOnFailure, Label("
 		browser *harness.Browser
 	)
 	shown := func(selector string) AsyncAssertion {
-		return Eventually(browser.Texts, 30*time.Second, 50*time.Millisecond).WithArguments(selector)
+		return Eventually(browser.Texts).WithPolling(50 * time.Millisecond).WithArguments(selector)
 	}
 	submit := func(button, text string) {
 		browser.Click(`a[href="#query"]`)
@@ -32,10 +32,9 @@ var _ = Describe("The console, in Chromium", Ordered, ContinueOnFailure, Label("
 
 	BeforeAll(func(ctx context.Context) {
 		browser = harness.StartBrowser()
-		cluster = harness.Start(harness.Options{Nodes: 3, Config: node.Config{FailureTimeout: 2 * harness.QuickFailure}})
-		cluster.AwaitHealthy()
+		cluster = harness.Start(harness.Options{Nodes: 3, Config: node.Config{FailureTimeout: harness.SteadyFailure}})
 		grid = cluster.Client()
-		runAll(ctx, grid, "CREATE TABLE note (id INT PRIMARY KEY, topic INT, body VARCHAR)", "CREATE INDEX by_topic ON note (topic)",
+		mustExec(ctx, grid, "CREATE TABLE note (id INT PRIMARY KEY, topic INT, body VARCHAR)", "CREATE INDEX by_topic ON note (topic)",
 			"INSERT INTO note WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 620) SELECT i, i % 7, NULL FROM n",
 			"CREATE TABLE `<b>odd</b>` (id INT PRIMARY KEY)")
 		Expect(grid.Exec(ctx, "UPDATE note SET body = ? WHERE id = 1", markup)).Error().NotTo(HaveOccurred())
@@ -92,7 +91,7 @@ var _ = Describe("The console, in Chromium", Ordered, ContinueOnFailure, Label("
 		}()
 		shown("#running-list code").Should(ConsistOf(ContainSubstring("note d")))
 		browser.Click("#running-list button")
-		Eventually(ended, time.Minute).Should(Receive(MatchError(schema.CodeCanceled)))
+		Eventually(ended).Should(Receive(MatchError(schema.CodeCanceled)))
 		shown("#running-list").Should(ConsistOf("No query is running."))
 	})
 
@@ -107,7 +106,7 @@ var _ = Describe("The console, in Chromium", Ordered, ContinueOnFailure, Label("
 
 	It("shows a user of a secured cluster only what that user may read", func(ctx context.Context) {
 		secured := harness.Start(harness.Options{Secured: true, Config: node.Config{Partitions: 4}})
-		runAll(ctx, secured.Client(), "CREATE TABLE shop.item (id INT PRIMARY KEY)", "CREATE TABLE hr.pay (id INT PRIMARY KEY)",
+		mustExec(ctx, secured.Client(), "CREATE TABLE shop.item (id INT PRIMARY KEY)", "CREATE TABLE hr.pay (id INT PRIMARY KEY)",
 			"CREATE USER clerk WITH PASSWORD 'long-enough'", "GRANT READ ON SCHEMA shop TO clerk")
 		address, err := url.Parse(secured.Node(0).Embedded().ConsoleURL())
 		Expect(err).NotTo(HaveOccurred())

@@ -44,16 +44,13 @@ func alterFile(path string, change func([]byte) []byte) {
 
 var _ = Describe("A durable cluster", func() {
 	It("has all its tables, indexes and acknowledged rows after every process is killed in mid-write", Label("norace"), func(ctx SpecContext) {
-		cluster := harness.Start(harness.Options{Nodes: 3, Durable: true, Processes: true, Config: node.Config{FailureTimeout: harness.QuickFailure}})
+		cluster := harness.Start(harness.Options{Nodes: 3, Durable: true, Processes: true, Config: node.Config{FailureTimeout: harness.SteadyFailure}})
 		grid := cluster.Client()
-		for _, statement := range []string{
+		mustExec(ctx, grid,
 			`CREATE TABLE pairs (id BIGINT PRIMARY KEY, tag VARCHAR UNIQUE, round BIGINT)`,
 			`CREATE INDEX pairs_by_round ON pairs (round)`,
 			`CREATE TABLE units (name VARCHAR PRIMARY KEY) WITH "template=replicated"`,
-			`INSERT INTO units VALUES ('metre'), ('second')`,
-		} {
-			Expect(grid.Exec(ctx, statement)).Error().NotTo(HaveOccurred())
-		}
+			`INSERT INTO units VALUES ('metre'), ('second')`)
 		var acknowledged atomic.Int64
 		var writer sync.WaitGroup
 		writer.Go(func() {
@@ -66,9 +63,7 @@ var _ = Describe("A durable cluster", func() {
 			}
 		})
 		Eventually(acknowledged.Load).Should(BeNumerically(">", 50))
-		for _, n := range cluster.Nodes() {
-			n.Kill()
-		}
+		cluster.KillAll()
 		Expect(grid.Close()).To(Succeed())
 		writer.Wait()
 		cluster.StartAll()
@@ -86,8 +81,7 @@ var _ = Describe("A durable cluster", func() {
 		cluster := harness.Start(harness.Options{Durable: true, Config: node.Config{Partitions: 4}})
 		only := cluster.Node(0)
 		fillSquares(ctx, cluster.Client())
-		pages, err := client.OpenCache[int, string](ctx, cluster.Client(), "pages")
-		Expect(err).NotTo(HaveOccurred())
+		pages := openCache[int, string](ctx, cluster.Client(), "pages")
 		page := func(round int) string { return fmt.Sprint(round, strings.Repeat(".", 1<<20)) }
 		const rounds = 100
 		for round := range rounds {
@@ -114,7 +108,7 @@ var _ = Describe("A durable cluster", func() {
 	}, SpecTimeout(time.Minute))
 
 	It("refuses a damaged log by name, and rebuilds the node from the other copies", func(ctx SpecContext) {
-		cluster := harness.Start(harness.Options{Nodes: 3, Durable: true, Config: node.Config{Partitions: 4, FailureTimeout: harness.QuickFailure}})
+		cluster := harness.Start(harness.Options{Nodes: 3, Durable: true, Config: node.Config{Partitions: 4, FailureTimeout: harness.SteadyFailure}})
 		fillSquares(ctx, cluster.Client())
 		cluster.AwaitHealthy()
 		victim := cluster.Node(1)

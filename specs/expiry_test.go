@@ -57,7 +57,7 @@ var _ = Describe("Expiry", Ordered, ContinueOnFailure, func() {
 	var grid *client.Grid
 
 	BeforeAll(func() {
-		cluster = harness.Start(harness.Options{Nodes: 3, Durable: true, Config: node.Config{Partitions: 4, FailureTimeout: harness.QuickFailure}})
+		cluster = harness.Start(harness.Options{Nodes: 3, Durable: true, Config: node.Config{Partitions: 4, FailureTimeout: harness.SteadyFailure}})
 		grid = cluster.Client()
 	})
 
@@ -161,11 +161,7 @@ var _ = Describe("Expiry", Ordered, ContinueOnFailure, func() {
 		for round, disturb := range []func(){
 			cluster.PrimaryOf(0).Kill,
 			func() {
-				for _, n := range cluster.Nodes() {
-					if n.Running() {
-						n.Kill()
-					}
-				}
+				cluster.KillAll()
 				cluster.StartAll()
 			},
 		} {

@@ -2,29 +2,18 @@ package specs_test
 
 import (
 	"context"
-	"io"
-	"log/slog"
 	"net/http"
 	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"github.com/onsi/gomega/gbytes"
 
-	"github.com/troupe-db/troupe/remote/cli"
 	"github.com/troupe-db/troupe/remote/client"
 	"github.com/troupe-db/troupe/remote/follow"
 	"github.com/troupe-db/troupe/remote/node"
 	"github.com/troupe-db/troupe/specs/internal/harness"
 )
-
-func runAll(ctx context.Context, grid *client.Grid, statements ...string) {
-	GinkgoHelper()
-	for _, statement := range statements {
-		Expect(grid.Exec(ctx, statement)).Error().NotTo(HaveOccurred(), statement)
-	}
-}
 
 // visit gets a path from a cluster's first node, or posts a body to it.
 func visit(cluster *harness.Cluster, path, body string, adjust ...func(*http.Request)) *http.Response {
@@ -51,15 +40,13 @@ var _ = Describe("The HTTP port", func() {
 	It("exports rates, latencies, sizes, spills and the followers' lag", func(ctx context.Context) {
 		cluster := harness.Start(harness.Options{Config: node.Config{Partitions: 4, QueryMemory: 1 << 20}})
 		grid := cluster.Client()
-		words, err := client.OpenCache[int64, string](ctx, grid, "words")
-		Expect(err).NotTo(HaveOccurred())
+		words := openCache[int64, string](ctx, grid, "words")
 		for key := range int64(40) {
 			Expect(words.Put(ctx, key, "word")).To(Succeed())
 		}
-		positions, err := client.OpenCache[string, follow.Position](ctx, grid, "follow", client.Table("positions"))
-		Expect(err).NotTo(HaveOccurred())
+		positions := openCache[string, follow.Position](ctx, grid, "follow", client.Table("positions"))
 		Expect(positions.Put(ctx, "7/shop", follow.Position{Slot: "shop", LagSeconds: 1.5, UpdatedAt: time.Now()})).To(Succeed())
-		runAll(ctx, grid, `SELECT REPEAT('x', 2000) || a._key || '.' || b._key AS long_text FROM words.words a, words.words b ORDER BY 1`)
+		mustExec(ctx, grid, `SELECT REPEAT('x', 2000) || a._key || '.' || b._key AS long_text FROM words.words a, words.words b ORDER BY 1`)
 
 		Expect(visit(cluster, "/metrics", "")).To(HaveHTTPBody(And(
 			ContainSubstring(`troupe_key_requests_total{operation="write"} 41`),
@@ -74,11 +61,10 @@ var _ = Describe("The HTTP port", func() {
 
 	It("is alive but not ready while the node lacks a majority", func() {
 		cluster := harness.Start(harness.Options{Nodes: 3, Config: node.Config{Partitions: 4, FailureTimeout: harness.QuickFailure}})
-		cluster.AwaitHealthy()
-		Eventually(visit, time.Minute).WithArguments(cluster, "/readyz", "").Should(HaveHTTPStatus(http.StatusOK))
+		Eventually(visit).WithArguments(cluster, "/readyz", "").Should(HaveHTTPStatus(http.StatusOK))
 		cluster.Node(1).Kill()
 		cluster.Node(2).Kill()
-		Eventually(visit, time.Minute, "100ms").WithArguments(cluster, "/readyz", "").Should(HaveHTTPStatus(http.StatusServiceUnavailable))
+		Eventually(visit).WithPolling(100*time.Millisecond).WithArguments(cluster, "/readyz", "").Should(HaveHTTPStatus(http.StatusServiceUnavailable))
 		Expect(visit(cluster, "/livez", "")).To(HaveHTTPStatus(http.StatusOK))
 		Expect(visit(cluster, "/metrics", "")).To(HaveHTTPStatus(http.StatusOK))
 	})
@@ -100,17 +86,17 @@ var _ = Describe("The HTTP port", func() {
 
 	It("frees a statement whose reader leaves", func(ctx context.Context) {
 		cluster := harness.Start(harness.Options{Config: small})
-		runAll(ctx, cluster.Client(), "CREATE TABLE n (i INT PRIMARY KEY)",
+		mustExec(ctx, cluster.Client(), "CREATE TABLE n (i INT PRIMARY KEY)",
 			"INSERT INTO n WITH RECURSIVE r (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 500) SELECT i FROM r")
 		response := visit(cluster, "/api/query", `{"text": "SELECT * FROM n a, n b, n c"}`)
-		Expect(cluster.Node(0).Embedded().OpenQueries()).NotTo(BeZero())
+		Eventually(cluster.Node(0).Embedded().OpenQueries).ShouldNot(BeZero())
 		Expect(response.Body.Close()).To(Succeed())
-		Eventually(cluster.Node(0).Embedded().OpenQueries, time.Minute).Should(BeZero())
+		Eventually(cluster.Node(0).Embedded().OpenQueries).Should(BeZero())
 	})
 
 	It("asks for a login and the rights, except for health", func(ctx context.Context) {
 		cluster := harness.Start(harness.Options{Secured: true, Config: small})
-		runAll(ctx, cluster.Client(), "CREATE TABLE hr.pay (id INT PRIMARY KEY)", "CREATE USER guest WITH PASSWORD 'long-enough'",
+		mustExec(ctx, cluster.Client(), "CREATE TABLE hr.pay (id INT PRIMARY KEY)", "CREATE USER guest WITH PASSWORD 'long-enough'",
 			"CREATE USER monitor WITH PASSWORD 'long-enough'", "GRANT READ ON SCHEMA SYS TO monitor")
 		as := func(user, password string) func(*http.Request) {
 			return func(r *http.Request) { r.SetBasicAuth(user, password) }
@@ -131,39 +117,5 @@ var _ = Describe("The HTTP port", func() {
 		Expect(visit(cluster, "/api/query", count, nobody)).To(HaveHTTPStatus(http.StatusUnauthorized))
 		Expect(visit(cluster, "/api/query", count, logins[2])).To(HaveHTTPBody(ContainSubstring(`"error"`)))
 		Expect(visit(cluster, "/api/query", count, admin)).To(HaveHTTPBody(ContainSubstring(`"rows":[["0"]]`)))
-	})
-})
-
-var _ = Describe("Operating a node", func() {
-	It("logs slow statements, without their arguments", func(ctx context.Context) {
-		log := gbytes.NewBuffer()
-		cluster := harness.Start(harness.Options{Adjust: func(_ int, config *node.Config) {
-			config.Partitions, config.SlowQuery, config.Logger = 4, time.Nanosecond, slog.New(slog.NewTextHandler(log, nil))
-		}})
-		Expect(cluster.Client().Exec(ctx, "SELECT UPPER(?)", "private")).Error().NotTo(HaveOccurred())
-		Expect(string(log.Contents())).To(And(MatchRegexp(`slow query.*SELECT UPPER`), Not(ContainSubstring("private"))))
-	})
-
-	command := func(ctx context.Context, args ...string) (string, error) {
-		var out strings.Builder
-		root := cli.NewCommand()
-		root.SetArgs(args)
-		root.SetOut(&out)
-		root.SetErr(io.Discard)
-		err := root.ExecuteContext(ctx)
-		return out.String(), err
-	}
-
-	It("takes from the environment the flags that the command line lacks", func(ctx context.Context) {
-		GinkgoT().Setenv("TROUPE_ADDR", harness.Start(harness.Options{}).Node(0).Address())
-		GinkgoT().Setenv("TROUPE_FORMAT", "json")
-		Expect(command(ctx, "status")).To(HavePrefix("{"))
-		Expect(command(ctx, "status", "--format", "table")).To(HavePrefix("cluster"))
-		GinkgoT().Setenv("TROUPE_QUERY_MEMORY", "plenty")
-		Expect(command(ctx, "start")).Error().To(MatchError(ContainSubstring("TROUPE_QUERY_MEMORY")))
-	})
-
-	It("tells its version", func(ctx context.Context) {
-		Expect(command(ctx, "version")).To(MatchRegexp(`^troupe .*, protocol \d+, go`))
 	})
 })

@@ -143,7 +143,7 @@ var _ = It("never lets an index change an answer, through updates and deletes of
 		Expect(grid.Exec(ctx, "CREATE TABLE "+table+" (id INT PRIMARY KEY, n INT, s VARCHAR, doc JSON)")).Error().NotTo(HaveOccurred())
 	}
 	write(grid, 150)
-	Expect(grid.Exec(ctx, twinIndexes)).Error().NotTo(HaveOccurred())
+	mustExec(ctx, grid, twinIndexes)
 	session, err := grid.Session(ctx)
 	Expect(err).NotTo(HaveOccurred())
 	defer session.Close()

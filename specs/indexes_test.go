@@ -49,25 +49,10 @@ var _ = Describe("Indexes on expressions", Ordered, ContinueOnFailure, func() {
 		client.RangeIndex("tags", "r.tags[*]", "/residents r"),
 		client.KeyIndex("login", "r.login", "/residents r"),
 	}
-	planOf := func(ctx context.Context, run language, text string, args ...any) string {
-		GinkgoHelper()
-		plan, err := scriptAnswer(ctx, run, "EXPLAIN "+text, args...)
-		Expect(err).NotTo(HaveOccurred())
-		return plan
-	}
-	exec := func(ctx context.Context, statements ...string) {
-		GinkgoHelper()
-		for _, statement := range statements {
-			Expect(grid.Exec(ctx, statement)).Error().NotTo(HaveOccurred(), statement)
-		}
-	}
-
 	BeforeAll(func(ctx context.Context) {
-		cluster = harness.Start(harness.Options{Nodes: 3, Durable: true, Config: node.Config{Partitions: 4, FailureTimeout: harness.QuickFailure}})
+		cluster = harness.Start(harness.Options{Nodes: 3, Durable: true, Config: node.Config{Partitions: 4, FailureTimeout: harness.SteadyFailure}})
 		grid = cluster.Client()
-		var err error
-		residents, err = client.OpenCache[string, resident](ctx, grid, "residents")
-		Expect(err).NotTo(HaveOccurred())
+		residents = openCache[string, resident](ctx, grid, "residents")
 		all := map[string]resident{}
 		for i := range 200 {
 			all[fmt.Sprint("r", i)] = residentNumber(i)
@@ -81,7 +66,7 @@ var _ = Describe("Indexes on expressions", Ordered, ContinueOnFailure, func() {
 		func(ctx context.Context, rest, access string, count int, args ...any) {
 			hint, rest, _ := strings.Cut(rest, "FROM")
 			query := hint + "SELECT COUNT(*) FROM" + rest
-			Expect(planOf(ctx, grid.OQL, query, args...)).To(MatchRegexp(`Scan \S+ ?` + access + `( where|  \[)`))
+			Expect(explanationOf(ctx, grid.OQL, query, args...)).To(MatchRegexp(`Scan \S+ ?` + access + `( where|  \[)`))
 			Expect(client.SelectOQL[int](ctx, grid, query, args...)).To(Equal([]int{count}))
 		},
 		Entry("a path", "FROM /residents x WHERE x.getAddress().city = $1", "by index city", 10, "city3"),
@@ -120,7 +105,7 @@ var _ = Describe("Indexes on expressions", Ordered, ContinueOnFailure, func() {
 	})
 
 	DescribeTable("give the same answers for a map that is NULL, lacks a key or has NULL there", func(ctx context.Context, index string) {
-		exec(ctx, "DROP TABLE IF EXISTS maps", "CREATE TABLE maps (id INT PRIMARY KEY, note VARCHAR, m JSON)",
+		mustExec(ctx, grid, "DROP TABLE IF EXISTS maps", "CREATE TABLE maps (id INT PRIMARY KEY, note VARCHAR, m JSON)",
 			`INSERT INTO maps (id, m) VALUES (1, NULL), (2, '{"a":"x"}'), (3, '{"k":null}'), (4, '{"k":"x"}'), (5, '{"k":"y"}')`,
 			"CREATE INDEX maps_m ON /maps ("+index+")")
 		const query = "SELECT id FROM /maps WHERE m['k'] %s ORDER BY id"
@@ -130,19 +115,19 @@ var _ = Describe("Indexes on expressions", Ordered, ContinueOnFailure, func() {
 	}, Entry("with no index on it", "note"), Entry("with one on the key", "m['k']"), Entry("with one on all keys", "m[*]"))
 
 	It("serves SQL, through changes to the table", func(ctx context.Context) {
-		exec(ctx, "CREATE TABLE gears (id INT PRIMARY KEY, name VARCHAR, teeth INT, bore INT)",
+		mustExec(ctx, grid, "CREATE TABLE gears (id INT PRIMARY KEY, name VARCHAR, teeth INT, bore INT)",
 			"INSERT INTO gears VALUES (1, 'Spur', 12, 1), (2, 'Worm', 0, 2), (3, 'SPUR', 6, 3)",
 			"CREATE INDEX ON gears (teeth), INDEX ON gears (bore), INDEX lowered ON gears (LOWER(name)), INDEX pitch ON gears (36 / teeth)")
-		Expect(planOf(ctx, grid.Query, "SELECT id FROM gears WHERE teeth = 6 OR bore = 2")).To(ContainSubstring("by index gears_teeth_IDX or index gears_bore_IDX"))
+		Expect(explanationOf(ctx, grid.Query, "SELECT id FROM gears WHERE teeth = 6 OR bore = 2")).To(ContainSubstring("by index gears_teeth_IDX or index gears_bore_IDX"))
 
 		By("failing for a row whose expression fails, as a scan would")
 		_, err := answerOf(ctx, grid, "SELECT id FROM gears WHERE 36 / teeth = 3")
 		Expect(schema.CodeOf(err)).To(Equal(schema.CodeDivisionByZero))
 
-		exec(ctx, "ALTER TABLE gears RENAME COLUMN name TO kind", "DROP INDEX gears_bore_IDX", "ALTER TABLE gears DROP bore",
+		mustExec(ctx, grid, "ALTER TABLE gears RENAME COLUMN name TO kind", "DROP INDEX gears_bore_IDX", "ALTER TABLE gears DROP bore",
 			"ALTER TABLE gears ALTER teeth TYPE BIGINT", "UPDATE gears SET kind = 'spur', teeth = 5000000000 WHERE id = 2")
 		const query = "SELECT id FROM gears WHERE LOWER(kind) = 'spur' AND 36 / teeth < 6 ORDER BY id"
-		Expect(planOf(ctx, grid.Query, query)).To(ContainSubstring("index lowered"))
+		Expect(explanationOf(ctx, grid.Query, query)).To(ContainSubstring("index lowered"))
 		Expect(client.Select[int](ctx, grid, query)).To(Equal([]int{1, 2}))
 		Expect(grid.Exec(ctx, "ALTER TABLE gears DROP kind")).Error().To(MatchError(ContainSubstring("part of index lowered")))
 	})
@@ -167,9 +152,7 @@ var _ = Describe("Indexes on expressions", Ordered, ContinueOnFailure, func() {
 	)
 
 	It("has them again after a restart", func(ctx context.Context) {
-		for _, n := range cluster.Nodes() {
-			n.Kill()
-		}
+		cluster.KillAll()
 		cluster.StartAll()
 		grid = cluster.Client()
 		Expect(client.SelectOQL[string](ctx, grid, "SELECT DISTINCT r.login FROM /residents r, r.pets p WHERE p.name = 'pet5'")).To(ConsistOf("r4", "r5"))

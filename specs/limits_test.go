@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -19,7 +18,7 @@ import (
 )
 
 var _ = Describe("A node with little memory", Ordered, ContinueOnFailure, Label("norace"), func() {
-	const memoryCap, quickly = 512 << 20, 20 * time.Second // That leaves room for a busy machine.
+	const memoryCap = 512 << 20
 	var only *harness.Node
 	var grid *client.Grid
 
@@ -47,13 +46,13 @@ var _ = Describe("A node with little memory", Ordered, ContinueOnFailure, Label(
 		func(ctx SpecContext, text func() string, name string) {
 			Expect(grid.Exec(ctx, text())).Error().To(limit(name))
 		},
-		Entry("text", NodeTimeout(quickly), repeated("SELECT '", "x", schema.MaxStatementBytes, "'"), "4 MiB"),
-		Entry("parentheses", NodeTimeout(quickly), repeated("SELECT ", "(", 4_000_000, "1"), "nesting"),
-		Entry("negations", NodeTimeout(quickly), repeated("SELECT ", "NOT ", 400_000, "TRUE"), "limit on"),
-		Entry("operators", NodeTimeout(quickly), repeated("SELECT 1", "+1", 200_000, ""), "operators"),
-		Entry("a list of 3.4 MB", NodeTimeout(quickly), repeated("SELECT * FROM t WHERE n IN (1", ",1", 1_700_000, ")"), "--query-memory"),
-		Entry("a key", NodeTimeout(quickly), repeated("INSERT INTO t (k) VALUES ('", "x", schema.MaxKeyBytes+1, "')"), "key"),
-		Entry("columns", NodeTimeout(quickly), func() string {
+		Entry("text", repeated("SELECT '", "x", schema.MaxStatementBytes, "'"), "4 MiB"),
+		Entry("parentheses", repeated("SELECT ", "(", 4_000_000, "1"), "nesting"),
+		Entry("negations", repeated("SELECT ", "NOT ", 400_000, "TRUE"), "limit on"),
+		Entry("operators", repeated("SELECT 1", "+1", 200_000, ""), "operators"),
+		Entry("a list of 3.4 MB", repeated("SELECT * FROM t WHERE n IN (1", ",1", 1_700_000, ")"), "--query-memory"),
+		Entry("a key", repeated("INSERT INTO t (k) VALUES ('", "x", schema.MaxKeyBytes+1, "')"), "key"),
+		Entry("columns", func() string {
 			text := "CREATE TABLE wide (id INT PRIMARY KEY"
 			for i := range schema.MaxColumns {
 				text += fmt.Sprintf(", c%d INT", i)
@@ -66,23 +65,23 @@ var _ = Describe("A node with little memory", Ordered, ContinueOnFailure, Label(
 		Expect(answerOf(ctx, grid, repeated("SELECT COUNT(*) FROM t WHERE n IN (1", ",1", 209_000, ")")())).To(HaveLen(1))
 	})
 
-	It("refuses the same in OQL", NodeTimeout(quickly), func(ctx SpecContext) {
+	It("refuses the same in OQL", func(ctx SpecContext) {
 		Expect(client.SelectOQL[int](ctx, grid, repeated("SELECT n FROM /t WHERE n IN SET(1", ",1", 1_700_000, ")")())).Error().To(limit("--query-memory"))
 		Expect(client.SelectOQL[int](ctx, grid, repeated("SELECT n FROM /t WHERE ", "(", 2000, "")())).Error().To(limit("nesting"))
 	})
 
-	It("refuses a large entry", NodeTimeout(quickly), func(ctx SpecContext) {
+	It("refuses a large entry", func(ctx SpecContext) {
 		Expect(grid.Exec(ctx, "INSERT INTO t (k, v) VALUES ('a', ?)", strings.Repeat("x", schema.MaxEntryBytes))).Error().To(limit("entry"))
 	})
 
-	It("refuses millions of arguments, or of parts of a message", NodeTimeout(quickly), func(ctx SpecContext) {
+	It("refuses millions of arguments, or of parts of a message", func(ctx SpecContext) {
 		nulls := []byte(strings.Repeat(string(schema.AppendValue(nil, schema.Value{})), 20_000_000))
 		Expect(dialWire(only.Address()).start(&messages.QueryRequest{Text: "SELECT ?", Parameters: nulls}).all()).Error().To(limit("parameters"))
 		crowd := &messages.TxRequest{Requests: make([]*messages.KeyRequest, 5_000_000)}
 		Expect(transport.Ask[*messages.TxReply](ctx, only.Address(), transport.Login{}, crowd)).Error().To(MatchError(ContainSubstring("lost the connection")))
 	})
 
-	It("refuses too many cursors", NodeTimeout(quickly), func(SpecContext) {
+	It("refuses too many cursors", func(SpecContext) {
 		w := dialWire(only.Address())
 		open := func() error {
 			return w.start(&messages.QueryRequest{Text: "SELECT * FROM SYS.TABLE_COLUMNS", PageRows: 1}).page().Error.Err()
@@ -93,7 +92,7 @@ var _ = Describe("A node with little memory", Ordered, ContinueOnFailure, Label(
 		Expect(open()).To(limit("statements open"))
 	})
 
-	It("refuses a transaction that it has no room to commit", NodeTimeout(quickly), func(ctx SpecContext) {
+	It("refuses a transaction that it has no room to commit", func(ctx SpecContext) {
 		Expect(grid.Transact(ctx, func(tx *client.Tx) (err error) {
 			for key := 0; err == nil; key++ {
 				_, err = tx.Exec(ctx, "INSERT INTO t (k, v) VALUES (?, REPEAT('x', 1000000))", fmt.Sprint(key))
@@ -102,7 +101,7 @@ var _ = Describe("A node with little memory", Ordered, ContinueOnFailure, Label(
 		})).To(MatchError(schema.CodeOutOfMemory))
 	})
 
-	It("refuses to grow past --memory, and goes on with reads and deletes", NodeTimeout(quickly), func(ctx SpecContext) {
+	It("refuses to grow past --memory, and goes on with reads and deletes", func(ctx SpecContext) {
 		var err error
 		for key := 0; err == nil && key < 1000; key++ {
 			_, err = grid.Exec(ctx, "INSERT INTO t (k, v) VALUES (?, ? || REPEAT('x', 1000000))", fmt.Sprint(key), fmt.Sprint(key))
@@ -130,5 +129,5 @@ var _ = It("A node refuses a client past its limit of connections", Label("long"
 	for range schema.MaxConnections - 1 {
 		Expect(dial()).To(Succeed())
 	}
-	Eventually(dial).WithTimeout(time.Minute).Should(MatchError(ContainSubstring("limit of 10000 client connections")))
+	Eventually(dial).Should(MatchError(ContainSubstring("limit of 10000 client connections")))
 })

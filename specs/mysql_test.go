@@ -2,8 +2,6 @@ package specs_test
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -19,63 +17,6 @@ import (
 	"github.com/troupe-db/troupe/remote/node"
 	"github.com/troupe-db/troupe/specs/internal/harness"
 )
-
-// mysqlConn is one connection of go-sql-driver/mysql.
-type mysqlConn struct{ *sql.Conn }
-
-func tryMySQL(ctx context.Context, dsn string) (mysqlConn, error) {
-	db, err := sql.Open("mysql", dsn)
-	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(db.Close)
-	conn, err := db.Conn(ctx)
-	if err == nil {
-		DeferCleanup(func() { _ = conn.Close() }) // The spec may have broken it.
-	}
-	return mysqlConn{conn}, err
-}
-
-func (c mysqlConn) try(ctx context.Context, text string, args ...any) error {
-	_, err := c.ExecContext(ctx, text, args...)
-	return err
-}
-
-func (c mysqlConn) exec(ctx context.Context, statements ...string) {
-	GinkgoHelper()
-	for _, text := range statements {
-		Expect(c.try(ctx, text)).To(Succeed(), text)
-	}
-}
-
-// lines gives each row as its fields between bars.
-func (c mysqlConn) lines(ctx context.Context, text string, args ...any) (lines []string) {
-	GinkgoHelper()
-	rows, err := c.QueryContext(ctx, text, args...)
-	Expect(err).NotTo(HaveOccurred(), text)
-	defer rows.Close()
-	names, _ := rows.Columns()
-	for rows.Next() {
-		fields, targets := make([]string, len(names)), make([]any, len(names))
-		for i := range targets {
-			targets[i] = &sql.NullString{}
-		}
-		Expect(rows.Scan(targets...)).To(Succeed())
-		for i, target := range targets {
-			fields[i] = target.(*sql.NullString).String
-		}
-		lines = append(lines, strings.Join(fields, "|"))
-	}
-	Expect(rows.Err()).NotTo(HaveOccurred())
-	return lines
-}
-
-func failWithNumber(number int, state string) OmegaMatcher {
-	return WithTransform(func(err error) string {
-		if failure, ok := errors.AsType[*mysql.MySQLError](err); ok {
-			return fmt.Sprintf("%d %s", failure.Number, failure.SQLState[:])
-		}
-		return fmt.Sprint(err)
-	}, Equal(fmt.Sprintf("%d %s", number, state)))
-}
 
 var _ = Describe("The MySQL protocol", Ordered, ContinueOnFailure, func() {
 	const endless = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT COUNT(*) FROM n"
@@ -96,12 +37,11 @@ var _ = Describe("The MySQL protocol", Ordered, ContinueOnFailure, func() {
 		GinkgoHelper()
 		Eventually(func() []string {
 			return conn.lines(ctx, "SELECT COUNT(*) - 1 FROM SYS.SQL_QUERIES")
-		}, "20s").Should(Equal([]string{fmt.Sprint(count)}))
+		}).Should(Equal([]string{fmt.Sprint(count)}))
 	}
 
 	BeforeAll(func(ctx context.Context) {
 		cluster = harness.Start(harness.Options{Nodes: 3, Config: node.Config{Partitions: 6}})
-		cluster.AwaitHealthy()
 		loadTowns(ctx, cluster.Client())
 		connect(ctx, 0, "").exec(ctx,
 			`CREATE TABLE Sample (id INT PRIMARY KEY, b BOOLEAN, y TINYINT, m SMALLINT, l BIGINT, d DECIMAL(30,4), r REAL, f DOUBLE,
@@ -209,7 +149,7 @@ var _ = Describe("The MySQL protocol", Ordered, ContinueOnFailure, func() {
 	})
 
 	It("stops a statement at KILL QUERY, at its time-out, and when its client hangs up", func(ctx context.Context) {
-		victim, outcome := connect(ctx, 0, ""), make(chan error)
+		victim, outcome := connect(ctx, 0, ""), make(chan error, 1)
 		id := victim.lines(ctx, "SELECT CONNECTION_ID()")[0]
 		go func() { outcome <- victim.try(ctx, endless) }()
 		awaitStatements(ctx, 1)

@@ -37,10 +37,8 @@ func loadTowns(ctx context.Context, grid *client.Grid) {
 	type Town struct {
 		Name string `troupe:"name"`
 	}
-	people, err := client.OpenCache[int, Person](ctx, grid, "Person")
-	Expect(err).NotTo(HaveOccurred())
-	towns, err := client.OpenCache[int, Town](ctx, grid, "Town", client.Replicated())
-	Expect(err).NotTo(HaveOccurred())
+	people := openCache[int, Person](ctx, grid, "Person")
+	towns := openCache[int, Town](ctx, grid, "Town", client.Replicated())
 	for id := range 100 {
 		Expect(people.Put(ctx, id, Person{id % 10})).To(Succeed())
 	}
@@ -61,11 +59,9 @@ var _ = Describe("MySQL's tools", Ordered, ContinueOnFailure, Label("norace"), f
 
 	BeforeAll(func(ctx context.Context) {
 		cluster = harness.Start(harness.Options{Nodes: 3, Config: node.Config{Partitions: 6}})
-		cluster.AwaitHealthy()
 		loadTowns(ctx, cluster.Client())
 
 		secured = harness.Start(harness.Options{Nodes: 2, Secured: true, Config: node.Config{Partitions: 4}})
-		secured.AwaitHealthy()
 		loadTowns(ctx, secured.Client())
 		mustExec(ctx, secured.Client(), "CREATE USER ada WITH PASSWORD 'a-long-password'", "GRANT ADMIN ON ALL SCHEMAS TO ada")
 		securedAddress, authority = secured.Node(0).Embedded().MySQLAddress(), security.AuthorityPath(secured.Secrets)

@@ -5,8 +5,6 @@ import (
 	"context"
 	"log/slog"
 	"math"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -20,35 +18,6 @@ import (
 	"github.com/troupe-db/troupe/remote/node"
 	"github.com/troupe-db/troupe/schema"
 	"github.com/troupe-db/troupe/specs/internal/harness"
-)
-
-func runOQLFile(ctx context.Context, run language, name string) {
-	GinkgoHelper()
-	script, err := os.ReadFile(filepath.Join("testdata/oql", name))
-	Expect(err).NotTo(HaveOccurred())
-	Expect(wrongAnswers(ctx, run, string(script))).To(BeEmpty())
-}
-
-// The files in testdata/oql are written as those in testdata/sql are.
-var _ = DescribeTableSubtree("OQL's corpus", Ordered, ContinueOnFailure,
-	func(nodes, partitions int, indexed bool) {
-		var grid *client.Grid
-		BeforeAll(func(ctx context.Context) {
-			grid = harness.Start(harness.Options{Nodes: nodes, Config: node.Config{Partitions: partitions}}).Client()
-			if runOQLFile(ctx, grid.Query, "fixture.sql"); indexed {
-				runOQLFile(ctx, grid.Query, "indexes.sql")
-			}
-		})
-
-		files, _ := filepath.Glob("testdata/oql/*.oql")
-		for _, file := range files {
-			It("gives the answers in "+filepath.Base(file), func(ctx context.Context) { runOQLFile(ctx, grid.OQL, filepath.Base(file)) })
-		}
-	},
-	Entry("on one partition", 1, 1, false),
-	Entry("on one partition with indexes", 1, 1, true),
-	Entry("on three nodes", 3, 7, false),
-	Entry("on three nodes with indexes", 3, 7, true),
 )
 
 type (
@@ -104,9 +73,7 @@ var _ = Describe("OQL from Go", Ordered, ContinueOnFailure, func() {
 			function.Scalar("isIn", func(p oqlPlace, city string) bool { return p.City == city }),
 		}}})
 		grid = cluster.Client()
-		var err error
-		people, err = client.OpenCache[int64, oqlPerson](ctx, grid, "people")
-		Expect(err).NotTo(HaveOccurred())
+		people = openCache[int64, oqlPerson](ctx, grid, "people")
 		Expect(people.Put(ctx, 1, ada)).To(Succeed())
 		Expect(people.Put(ctx, 2, bob)).To(Succeed())
 	})
@@ -122,8 +89,7 @@ var _ = Describe("OQL from Go", Ordered, ContinueOnFailure, func() {
 	})
 
 	It("reads a cache of maps as documents, in which UNDEFINED is not NULL", func(ctx context.Context) {
-		notes, err := client.OpenCache[string, map[string]any](ctx, grid, "notes")
-		Expect(err).NotTo(HaveOccurred())
+		notes := openCache[string, map[string]any](ctx, grid, "notes")
 		full := map[string]any{"a": nil, "b": []any{int64(1), 2.0, float32(3), "4", since, map[string]any{}}}
 		Expect(notes.Put(ctx, "full", full)).To(Succeed())
 		Expect(notes.Put(ctx, "none", map[string]any{})).To(Succeed())
@@ -187,8 +153,7 @@ var _ = Describe("OQL from Go", Ordered, ContinueOnFailure, func() {
 	)
 
 	It("takes a cache as the region, and a limit", func(ctx context.Context) {
-		ages, err := client.OpenCache[string, int](ctx, grid, "ages")
-		Expect(err).NotTo(HaveOccurred())
+		ages := openCache[string, int](ctx, grid, "ages")
 		Expect(ages.Put(ctx, "Cy", 20)).To(Succeed())
 		for range 6 { // Some node gets both, and must not reuse its plan.
 			Expect(answer(ctx, "SELECT * FROM $1.keySet k ORDER BY k LIMIT $2", people, 1)).To(Equal("(1)"))
@@ -257,5 +222,5 @@ var _ = It("logs every OQL query when the node is set to trace", func(ctx contex
 	for range 2 {
 		Expect(scriptAnswer(ctx, grid.OQL, "SELECT * FROM /t WHERE id = 1")).To(BeEmpty())
 	}
-	Expect(bytes.Count(log.Contents(), []byte("query traced"))).To(Equal(2))
+	Eventually(func() int { return bytes.Count(log.Contents(), []byte("query traced")) }).Should(Equal(2))
 })

@@ -18,26 +18,16 @@ var _ = Describe("A plan on a live cluster", Ordered, ContinueOnFailure, func() 
 	const owners, petsEach = 4000, 7
 	var grid *client.Grid
 
-	explain := func(ctx SpecContext, text string, args ...any) string {
-		GinkgoHelper()
-		lines, err := client.Select[string](ctx, grid, text, args...)
-		Expect(err).NotTo(HaveOccurred())
-		return strings.Join(lines, "\n")
-	}
-
 	BeforeAll(func(ctx SpecContext) {
 		grid = harness.Start(harness.Options{Nodes: 2, Config: node.Config{Partitions: 7}}).Client()
 		numbers := make([]int, owners*petsEach)
 		for i := range numbers {
 			numbers[i] = i
 		}
-		for _, definition := range []string{
+		mustExec(ctx, grid,
 			"CREATE TABLE owner (id INT PRIMARY KEY, name VARCHAR)",
 			"CREATE INDEX owner_name ON owner (name)",
-			`CREATE TABLE pet (id INT, owner INT, friend INT, PRIMARY KEY (id, owner)) WITH "affinity_key=owner"`,
-		} {
-			Expect(grid.Exec(ctx, definition)).Error().NotTo(HaveOccurred())
-		}
+			`CREATE TABLE pet (id INT, owner INT, friend INT, PRIMARY KEY (id, owner)) WITH "affinity_key=owner"`)
 		Expect(grid.Exec(ctx, "INSERT INTO owner SELECT n, 'o' || n FROM TABLE(n INT = ?)", numbers[:owners])).To(BeEquivalentTo(owners))
 		Expect(grid.Exec(ctx, "INSERT INTO pet SELECT n, n / 7, n % 4000 FROM TABLE(n INT = ?)", numbers)).To(BeEquivalentTo(len(numbers)))
 	})
@@ -45,25 +35,25 @@ var _ = Describe("A plan on a live cluster", Ordered, ContinueOnFailure, func() 
 	It("knows without a command how often a value repeats, even in runs", func(ctx SpecContext) {
 		estimate := regexp.MustCompile(`Distinct owner  \[~([\d,]+) rows`)
 		Eventually(func() (int, error) {
-			found := estimate.FindStringSubmatch(explain(ctx, "EXPLAIN SELECT DISTINCT owner FROM pet"))
+			found := estimate.FindStringSubmatch(explanationOf(ctx, grid.Query, "SELECT DISTINCT owner FROM pet"))
 			return strconv.Atoi(strings.ReplaceAll(found[1], ",", ""))
 		}).Should(BeNumerically("~", owners, owners/2))
 	})
 
 	It("looks a few rows up, and shows what that took", func(ctx SpecContext) {
-		plan := explain(ctx, "EXPLAIN ANALYZE SELECT o.name FROM pet p JOIN owner o ON o.id = p.friend WHERE p.owner = ?", 3)
+		plan := explanationOf(ctx, grid.Query, "ANALYZE SELECT o.name FROM pet p JOIN owner o ON o.id = p.friend WHERE p.owner = ?", 3)
 		Expect(plan).To(MatchRegexp(`Lookup join .* by key  \[rows=7 .* scanned=7\]\n +Receive from stage 1  \[rows=7 .* moved=[1-9]`))
 	})
 
 	It("filters a scan by the keys of a join's small side", func(ctx SpecContext) {
-		plan := explain(ctx, "EXPLAIN ANALYZE SELECT p.id FROM pet p JOIN owner o ON o.id = p.friend WHERE o.name = 'o5'")
+		plan := explanationOf(ctx, grid.Query, "ANALYZE SELECT p.id FROM pet p JOIN owner o ON o.id = p.friend WHERE o.name = 'o5'")
 		Expect(plan).To(MatchRegexp(`Scan PUBLIC.pet p  \[rows=7 `))
 	})
 
 	It("joins as written when told to", func(ctx SpecContext) {
-		const query = "EXPLAIN SELECT p.id FROM owner o JOIN pet p ON o.id = p.owner"
-		Expect(explain(ctx, query)).To(MatchRegexp(`Scan PUBLIC.pet.*\n +Scan PUBLIC.owner`))
-		Expect(explain(ctx, query, client.EnforceJoinOrder())).To(MatchRegexp(`Scan PUBLIC.owner.*\n +Scan PUBLIC.pet`))
+		const query = "SELECT p.id FROM owner o JOIN pet p ON o.id = p.owner"
+		Expect(explanationOf(ctx, grid.Query, query)).To(MatchRegexp(`Scan PUBLIC.pet.*\n +Scan PUBLIC.owner`))
+		Expect(explanationOf(ctx, grid.Query, query, client.EnforceJoinOrder())).To(MatchRegexp(`Scan PUBLIC.owner.*\n +Scan PUBLIC.pet`))
 	})
 
 	DescribeTable("finds the same rows for a list with an index as without",
@@ -96,7 +86,7 @@ var _ = Describe("A plan on a live cluster", Ordered, ContinueOnFailure, func() 
 
 	It("finds a pattern's prefix in an index", func(ctx SpecContext) {
 		const query = "SELECT name FROM owner WHERE name LIKE 'o399_' AND id % 9 = 0"
-		Expect(explain(ctx, "EXPLAIN "+query)).To(ContainSubstring("by index owner_name"))
+		Expect(explanationOf(ctx, grid.Query, query)).To(ContainSubstring("by index owner_name"))
 		Expect(client.Select[string](ctx, grid, query)).To(ConsistOf("o3996"))
 	})
 })

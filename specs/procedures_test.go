@@ -5,7 +5,6 @@ import (
 	"errors"
 	"runtime"
 	"sync/atomic"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -88,7 +87,7 @@ var _ = Describe("Functions on three nodes", Ordered, ContinueOnFailure, func() 
 			}),
 		}
 		cluster = harness.Start(harness.Options{
-			Nodes: 3, Config: node.Config{Partitions: partitions, FailureTimeout: 2 * harness.QuickFailure},
+			Nodes: 3, Config: node.Config{Partitions: partitions, FailureTimeout: harness.SteadyFailure},
 			Adjust: func(index int, config *node.Config) {
 				if config.Functions = shared; index != 2 {
 					config.Functions = append([]function.Function{
@@ -98,7 +97,6 @@ var _ = Describe("Functions on three nodes", Ordered, ContinueOnFailure, func() 
 				}
 			},
 		})
-		cluster.AwaitHealthy()
 		grid = cluster.Client()
 		tallies = openCache[int64, int64](ctx, grid, "tallies")
 	})
@@ -198,7 +196,7 @@ var _ = Describe("Functions on three nodes", Ordered, ContinueOnFailure, func() 
 				_, err := client.Invoke[int](callerContext, tallies, 1, "linger", 100)
 				outcomes <- err
 			}()
-			Eventually(ctx, entered).WithTimeout(time.Minute).Should(Receive())
+			Eventually(ctx, entered).Should(Receive())
 		}
 		Expect(tallies.Put(ctx, 1, 5)).To(Succeed())
 		Expect(client.Invoke[int](ctx, tallies, 1, "add", 1)).To(Equal(6))

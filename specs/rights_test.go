@@ -47,8 +47,7 @@ func byCache(use func(context.Context, *client.Grid, *vault) error) wayIn {
 			if login.User == "lapsed" {
 				Expect(bySQL("GRANT READ ON SCHEMA vault TO lapsed")(ctx, cluster, cluster.Admin)).To(Succeed())
 			}
-			cache, err := client.OpenCache[int64, jewel](ctx, grid, "vault")
-			Expect(err).NotTo(HaveOccurred())
+			cache := openCache[int64, jewel](ctx, grid, "vault")
 			if login.User == "lapsed" {
 				Expect(bySQL("REVOKE READ ON SCHEMA vault FROM lapsed")(ctx, cluster, cluster.Admin)).To(Succeed())
 			}
@@ -97,8 +96,6 @@ func byMySQL(use func(context.Context, *sql.DB) error) wayIn {
 	}
 }
 
-func failureOf[T any](_ T, err error) error { return err }
-
 var _ = Describe("Rights", Ordered, ContinueOnFailure, func() {
 	const password = "open sesame"
 	var cluster *harness.Cluster
@@ -110,8 +107,7 @@ var _ = Describe("Rights", Ordered, ContinueOnFailure, func() {
 			Functions: []function.Function{function.Scalar("twice", func(n int64) int64 { return 2 * n })},
 		}})
 		admin = cluster.Client()
-		cache, err := client.OpenCache[int64, jewel](ctx, admin, "vault")
-		Expect(err).NotTo(HaveOccurred())
+		cache := openCache[int64, jewel](ctx, admin, "vault")
 		Expect(cache.Put(ctx, 1, jewel{5})).To(Succeed())
 		mustExec(ctx, admin, "CREATE TABLE shop.item (id BIGINT PRIMARY KEY)")
 		mustExec(ctx, admin, "CREATE VIEW shop.showcase AS SELECT carats FROM vault.jewel")

@@ -13,15 +13,12 @@ var _ = Describe("SQL parameters", Ordered, ContinueOnFailure, func() {
 	var grid *client.Grid
 	BeforeAll(func(ctx SpecContext) {
 		grid = harness.Start(harness.Options{Nodes: 3}).Client()
-		for _, statement := range []string{
+		mustExec(ctx, grid,
 			`CREATE TABLE pipe (id TINYINT PRIMARY KEY, bore INT, maker VARCHAR)`,
 			`CREATE INDEX ON pipe (bore)`,
 			`INSERT INTO pipe VALUES (1, 10, 'nx'), (2, 20, 'nx'), (3, 30, 'sq'), (4, NULL, NULL)`,
 			`CREATE TABLE works (num INT, maker VARCHAR, PRIMARY KEY (num, maker)) WITH "affinity_key=maker"`,
-			`INSERT INTO works VALUES (7, 'nx'), (8, 'sq')`,
-		} {
-			Expect(grid.Exec(ctx, statement)).Error().NotTo(HaveOccurred())
-		}
+			`INSERT INTO works VALUES (7, 'nx'), (8, 'sq')`)
 	})
 
 	DescribeTable("answer as literals would",

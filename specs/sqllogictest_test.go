@@ -84,9 +84,7 @@ func runLogicTests(ctx SpecContext, topology logicTopology, choose func([]logict
 // run checks records on a cluster of their own.
 func (t logicTopology) run(ctx SpecContext, records []logictest.Record) logictest.Report {
 	cluster := harness.Start(harness.Options{Nodes: t.nodes, Config: node.Config{Partitions: t.partitions}})
-	for _, n := range cluster.Nodes() {
-		defer n.Kill()
-	}
+	defer cluster.KillAll()
 	grid, tables := cluster.Client(), 0
 	return logictest.Run(records, func(sql string) (all [][]any, err error) {
 		if t.replicated && strings.HasPrefix(sql, "CREATE TABLE") {

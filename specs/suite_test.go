@@ -13,7 +13,7 @@ import (
 func TestTroupe(t *testing.T) {
 	RegisterFailHandler(Fail)
 	// Patience costs nothing when a spec passes, and a busy machine needs it.
-	SetDefaultEventuallyTimeout(30 * time.Second)
+	SetDefaultEventuallyTimeout(harness.Patience)
 	SetDefaultEventuallyPollingInterval(10 * time.Millisecond)
 	RunSpecs(t, "Troupe")
 }

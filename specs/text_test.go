@@ -115,7 +115,7 @@ var _ = Describe("Text queries", Ordered, ContinueOnFailure, func() {
 	}
 
 	BeforeAll(func(ctx SpecContext) {
-		cluster = harness.Start(harness.Options{Nodes: 3, Durable: true, Config: node.Config{Partitions: 4, FailureTimeout: harness.QuickFailure}})
+		cluster = harness.Start(harness.Options{Nodes: 3, Durable: true, Config: node.Config{Partitions: 4, FailureTimeout: harness.SteadyFailure}})
 		grid, random = cluster.Client(), rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 6))
 		cache, model = openCache[int, article](ctx, grid, "articles", client.Backups(1)), randomArticles(random, 0, 200)
 		Expect(cache.PutAll(ctx, model)).To(Succeed())
@@ -214,9 +214,7 @@ var _ = Describe("Text queries", Ordered, ContinueOnFailure, func() {
 		cluster.AwaitHealthy()
 		expectArticles(ctx, cache, model)
 
-		for _, n := range cluster.Nodes() {
-			n.Kill()
-		}
+		cluster.KillAll()
 		cluster.StartAll()
 		cluster.AwaitHealthy()
 		cache = openCache[int, article](ctx, cluster.Client(), "articles")

@@ -104,7 +104,7 @@ func (c *churn) run(ctx context.Context) (err error) {
 
 func (c *churn) awaitProgress() {
 	GinkgoHelper()
-	Eventually(c.writes.Load).WithTimeout(schema.MaxLockWait).Should(BeNumerically(">", c.writes.Load()+100))
+	Eventually(c.writes.Load).Should(BeNumerically(">", c.writes.Load()+100))
 }
 
 var _ = Describe("A continuous query", Ordered, ContinueOnFailure, func() {
@@ -113,7 +113,7 @@ var _ = Describe("A continuous query", Ordered, ContinueOnFailure, func() {
 	var grid *client.Grid
 
 	BeforeAll(func() {
-		cluster = harness.Start(harness.Options{Nodes: 3, Config: node.Config{Partitions: 4, FailureTimeout: harness.QuickFailure}})
+		cluster = harness.Start(harness.Options{Nodes: 3, Config: node.Config{Partitions: 4, FailureTimeout: harness.SteadyFailure}})
 		grid = cluster.Client()
 	})
 

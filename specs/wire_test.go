@@ -12,6 +12,7 @@ import (
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/remote/transport"
 	"github.com/troupe-db/troupe/schema"
+	"github.com/troupe-db/troupe/specs/internal/harness"
 )
 
 // wire speaks to one node with no client in between, so that no retry or prefetch hides what the node does.
@@ -80,7 +81,7 @@ func (c *wireCursor) page() (page *messages.Page) {
 	GinkgoHelper()
 	select {
 	case page = <-c.pages:
-	case <-time.After(time.Minute):
+	case <-time.After(harness.Patience):
 		Fail("no page came")
 	}
 	return page

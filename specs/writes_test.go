@@ -20,11 +20,8 @@ var _ = Describe("Writes by key and by SQL together", Ordered, ContinueOnFailure
 		Expect(grid.Exec(ctx, text, arguments...)).Error().NotTo(HaveOccurred())
 	}
 
-	BeforeAll(func(ctx SpecContext) {
-		var err error
-		grid, err = client.Connect(ctx, harness.Start(harness.Options{Nodes: 3}).Node(1).Address())
-		Expect(err).NotTo(HaveOccurred())
-		DeferCleanup(grid.Close)
+	BeforeAll(func() {
+		grid = harness.Connect(harness.Start(harness.Options{Nodes: 3}).Node(1).Address())
 	})
 
 	DescribeTable("generate ids past all that were given", func(ctx SpecContext, definition string) {

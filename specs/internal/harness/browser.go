@@ -31,7 +31,7 @@ func StartBrowser() *Browser {
 	return &Browser{rod.New().ControlURL(address).MustConnect().MustPage().MustSetViewport(1280, 880, 1.5, false)}
 }
 
-func (b *Browser) patiently() *rod.Page { return b.page.Timeout(patience) }
+func (b *Browser) patiently() *rod.Page { return b.page.Timeout(Patience) }
 
 // TrustAnyCertificate lets the browser reach a secured cluster.
 func (b *Browser) TrustAnyCertificate() { b.page.Browser().MustIgnoreCertErrors(true) }

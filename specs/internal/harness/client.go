@@ -50,7 +50,7 @@ func Connect(addresses ...string) *client.Grid {
 
 func connect(addresses []string, options ...client.Option) *client.Grid {
 	GinkgoHelper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
 	grid, err := client.Connect(ctx, strings.Join(addresses, ","), options...)
 	Expect(err).NotTo(HaveOccurred())

@@ -14,11 +14,16 @@ import (
 	"github.com/troupe-db/troupe/remote/transport"
 )
 
-// patience bounds each wait for a cluster. Only a failing spec uses it up.
-const patience = time.Minute
+// Patience bounds each wait. Only a failing spec uses it up.
+const Patience = time.Minute
 
-// QuickFailure is a FailureTimeout for specs that wait for failovers.
-const QuickFailure = time.Second
+// Values of FailureTimeout for specs that wait for failovers.
+const (
+	// QuickFailure is so short that a busy machine may cause a failover, which the spec must bear.
+	QuickFailure = time.Second
+	// SteadyFailure is for a spec that expects only the failovers that it causes.
+	SteadyFailure = 2 * time.Second
+)
 
 // Options describe a cluster. The zero value is one in-memory node in this process.
 type Options struct {
@@ -51,7 +56,7 @@ type Cluster struct {
 	nodes []*Node
 }
 
-// Start starts a cluster, and returns when all its nodes serve.
+// Start starts a cluster, and returns when it is healthy.
 func Start(options Options) *Cluster {
 	GinkgoHelper()
 	c := &Cluster{options: options, network: newNetwork(), dir: GinkgoT().TempDir()}
@@ -63,6 +68,7 @@ func Start(options Options) *Cluster {
 		c.newNode()
 	}
 	c.launch(c.Nodes(), len(c.nodes))
+	c.AwaitHealthy()
 	return c
 }
 
@@ -101,20 +107,31 @@ func (c *Cluster) Nodes() []*Node {
 // Node is one of Nodes.
 func (c *Cluster) Node(index int) *Node { return c.Nodes()[index] }
 
+// Running lists the nodes that run.
+func (c *Cluster) Running() []*Node {
+	return slices.DeleteFunc(c.Nodes(), func(n *Node) bool { return !n.Running() })
+}
+
+// KillAll ends every node without warning.
+func (c *Cluster) KillAll() {
+	GinkgoHelper()
+	for _, n := range c.Nodes() {
+		n.Kill()
+	}
+}
+
 // Addresses lists the addresses of the running nodes.
 func (c *Cluster) Addresses() (addresses []string) {
-	for _, n := range c.Nodes() {
-		if n.Running() {
-			addresses = append(addresses, n.Address())
-		}
+	for _, n := range c.Running() {
+		addresses = append(addresses, n.Address())
 	}
 	return addresses
 }
 
 // Status is the cluster as the first node that reaches a majority sees it, or nil if none does.
 func (c *Cluster) Status() *messages.AdminReply {
-	for _, n := range c.Nodes() {
-		if n.Running() && !n.paused.Load() && !c.network.isIsolated(n.Address()) {
+	for _, n := range c.Running() {
+		if !n.paused.Load() && !c.network.isIsolated(n.Address()) {
 			if status := n.Status(); status != nil && status.Error == nil {
 				return status
 			}
@@ -123,13 +140,17 @@ func (c *Cluster) Status() *messages.AdminReply {
 	return nil
 }
 
-// Map is the map in Status.
-func (c *Cluster) Map() *messages.ClusterMap { return c.Status().GetMap() }
+// Map is the map in Status. It waits out an election.
+func (c *Cluster) Map() (known *messages.ClusterMap) {
+	GinkgoHelper()
+	Eventually(func() *messages.ClusterMap { known = c.Status().GetMap(); return known }, Patience).ShouldNot(BeNil())
+	return known
+}
 
 // AwaitHealthy waits until every partition has all its copies, on nodes that answer.
 func (c *Cluster) AwaitHealthy() {
 	GinkgoHelper()
-	Eventually(c.Status, patience, 20*time.Millisecond).Should(Satisfy((*messages.AdminReply).Healthy), "the cluster should become healthy")
+	Eventually(c.Status, Patience, 20*time.Millisecond).Should(Satisfy((*messages.AdminReply).Healthy), "the cluster should become healthy")
 }
 
 // PrimaryOf is the node that serves a partition.
@@ -150,8 +171,6 @@ func (n *Node) Status() *messages.AdminReply {
 }
 
 func (c *Cluster) close() {
-	for _, n := range c.Nodes() {
-		n.Kill()
-	}
+	c.KillAll()
 	c.network.close()
 }

@@ -3,28 +3,20 @@ package harness
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"math/rand/v2"
 	"net"
-	"slices"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 )
 
-// Nodes keep their ports across restarts, so these lie below those that the system hands to
-// outgoing connections.
-const firstPort, lastPort = 10_000, 32_000
-
-// A network is the addresses of a cluster, and the proxies between its nodes.
+// A network is the proxies between the nodes of a cluster.
 type network struct {
 	lifetime context.Context
 	end      context.CancelFunc
 
 	mutex    sync.Mutex
 	healed   sync.Cond
-	reserved []string
 	isolated map[string]bool // by the address of every proxy
 	hidden   map[string]bool // the proxies that hang up on clients
 }
@@ -36,30 +28,10 @@ func newNetwork() *network {
 	return w
 }
 
-// reserve finds a free loopback address that this network has not given out before.
-func (w *network) reserve() string {
-	GinkgoHelper()
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	for range 100 {
-		address := fmt.Sprintf("127.0.0.1:%d", firstPort+rand.N(lastPort-firstPort))
-		if slices.Contains(w.reserved, address) {
-			continue
-		}
-		if listener, err := net.Listen("tcp", address); err == nil {
-			Expect(listener.Close()).To(Succeed())
-			w.reserved = append(w.reserved, address)
-			return address
-		}
-	}
-	Fail("no free port")
-	return ""
-}
-
 // proxy returns an address whose connections are passed on to target.
 func (w *network) proxy(target string) string {
 	GinkgoHelper()
-	address := w.reserve()
+	address := freeAddress()
 	listener, err := net.Listen("tcp", address)
 	Expect(err).NotTo(HaveOccurred())
 	context.AfterFunc(w.lifetime, func() { _ = listener.Close() })

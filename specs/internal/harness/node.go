@@ -63,7 +63,7 @@ func (n *Node) Move() {
 	GinkgoHelper()
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
-	n.listen = n.cluster.network.reserve()
+	n.listen = freeAddress()
 	n.address = n.listen
 	if n.cluster.options.Proxied {
 		n.address = n.cluster.network.proxy(n.listen)
@@ -144,7 +144,7 @@ func (n *Node) config(expect int) node.Config {
 
 // AwaitReady waits until a launched node serves, or returns why it never will.
 func (n *Node) AwaitReady() error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
 	select {
 	case <-n.current().ready:
@@ -159,7 +159,7 @@ func (n *Node) AwaitReady() error {
 // AwaitExit waits until the node has exited, and returns its error.
 func (n *Node) AwaitExit() error {
 	GinkgoHelper()
-	Eventually(n.current().exited, patience).Should(BeClosed(), "node %d should exit", n.index)
+	Eventually(n.current().exited, Patience).Should(BeClosed(), "node %d should exit", n.index)
 	return n.current().err
 }
 

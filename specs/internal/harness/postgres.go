@@ -3,7 +3,6 @@ package harness
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"os/user"
@@ -53,16 +52,6 @@ func StartPostgres(settings ...string) *Postgres {
 	p.Start()
 	DeferCleanup(func() { _ = p.Command("pg_ctl", "stop", "-m", "immediate", "-D", dir).Run() })
 	return p
-}
-
-// freePort lies below the range from which the system picks, so that nothing takes it while the server restarts.
-func freePort() int {
-	for port := 20000 + os.Getpid()%10000; ; port++ {
-		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-			Expect(listener.Close()).To(Succeed())
-			return port
-		}
-	}
 }
 
 // Start starts the server, and waits until it serves.

@@ -62,7 +62,7 @@ func Run(args ...string) Result {
 func RunWithInput(input string, args ...string) Result {
 	GinkgoHelper()
 	path := Binary()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*Patience)
 	defer cancel()
 	var stdout, stderr strings.Builder
 	command := exec.CommandContext(ctx, path, args...)
