@@ -19,6 +19,15 @@ func civilFromDays(days int64) (year, month, day int64) {
 	return int64(years) + nextYear, int64(months>>16) - 12*nextYear, int64(months&0xffff/2141) + 1
 }
 
+// monthStart is the first day of a month, counted from January of year 0.
+func monthStart(months int64) int64 {
+	const monthsIn400Years = 4800
+	era := floorDiv(months-2, monthsIn400Years)
+	ofEra := uint32(months - 2 - era*monthsIn400Years)
+	year, month := ofEra/12, ofEra%12
+	return era*daysIn400Years + int64(365*year+year/4-year/100+(153*month+2)/5) - daysBeforeEpoch
+}
+
 // weekdayOf returns 0 for a Sunday and 6 for a Saturday.
 func weekdayOf(days int64) int64 { return (days + daysBeforeEpoch + 3) % 7 }
 

@@ -11,7 +11,7 @@ import (
 
 func addVectors(n *callNode, out *schema.Vector, rows []int32) bool {
 	if out.Type.Kind.IsFloat() {
-		return combineFloats(n, out, func(a, b float64) float64 { return a + b })
+		return combineFloats(out.Floats, n.operands[0].Floats, n.operands[1].Floats, func(a, b float64) float64 { return a + b })
 	}
 	x, y, scale, ok := n.alignedOperands()
 	out.Scale = scale
@@ -20,7 +20,7 @@ func addVectors(n *callNode, out *schema.Vector, rows []int32) bool {
 
 func subtractVectors(n *callNode, out *schema.Vector, rows []int32) bool {
 	if out.Type.Kind.IsFloat() {
-		return combineFloats(n, out, func(a, b float64) float64 { return a - b })
+		return combineFloats(out.Floats, n.operands[0].Floats, n.operands[1].Floats, func(a, b float64) float64 { return a - b })
 	}
 	x, y, scale, ok := n.alignedOperands()
 	out.Scale = scale
@@ -29,7 +29,7 @@ func subtractVectors(n *callNode, out *schema.Vector, rows []int32) bool {
 
 func multiplyVectors(n *callNode, out *schema.Vector, rows []int32) bool {
 	if out.Type.Kind.IsFloat() {
-		return combineFloats(n, out, func(a, b float64) float64 { return a * b })
+		return combineFloats(out.Floats, n.operands[0].Floats, n.operands[1].Floats, func(a, b float64) float64 { return a * b })
 	}
 	a, b := n.operands[0], n.operands[1]
 	out.Scale = a.Scale + b.Scale
@@ -152,12 +152,12 @@ func scaleInts(out, values []int64, factor int64) (fits bool) {
 	return significant < math.MaxInt64/max(factor, -factor)
 }
 
-// combineFloats gives up on an infinity or NaN, which may or may not be an error.
-func combineFloats(n *callNode, out *schema.Vector, combine func(a, b float64) float64) bool {
-	y, results, odd := n.operands[1].Floats, out.Floats, 0
-	for i, a := range n.operands[0].Floats {
-		results[i] = combine(a, y[i])
-		odd |= oneIf(!isFinite(results[i]))
+// combineFloats gives up on an infinity or NaN, which may or may not be an error. It is small enough to be inlined with combine.
+func combineFloats(out, x, y []float64, combine func(a, b float64) float64) bool {
+	odd := 0
+	for i := range out {
+		out[i] = combine(x[i], y[i])
+		odd |= oneIf(out[i]*0 != 0)
 	}
 	return odd == 0
 }
@@ -184,4 +184,14 @@ func absoluteVector(n *callNode, out *schema.Vector, _ []int32) bool {
 	}
 	out.Scale = v.Scale
 	return !v.IsWide() && !v.IsHuge() && overflow >= 0
+}
+
+// floatKernel is the kernel of a function of the first and the last operand.
+func floatKernel(f func(a, b float64) float64) kernel {
+	return func(n *callNode, out *schema.Vector, rows []int32) bool {
+		return combineRows(out.Floats, n.operands[0].Floats, n.operands[len(n.operands)-1].Floats, rows, func(a, b float64) (float64, bool) {
+			result := f(a, b)
+			return result, isFinite(result)
+		})
+	}
 }

@@ -3,6 +3,7 @@ package expr
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/troupe-db/troupe/schema"
 )
@@ -102,4 +103,32 @@ func keepTexts(v *schema.Vector, rows, chosen []int32, passes func(text []byte) 
 		byCode[code] = passes(span.In(data))
 	}
 	return keepIf(rows, chosen, func(row int32) bool { return byCode[codes[row]] })
+}
+
+// extremeVector is GREATEST or LEAST of two integers or decimals, none of them NULL.
+func (o ordering) extremeVector(n *callNode, out *schema.Vector, _ []int32) bool {
+	if len(n.operands) != 2 || slices.ContainsFunc(n.operands, (*schema.Vector).HasNulls) {
+		return false
+	}
+	x, y, scale, ok := n.alignedOperands()
+	for i := 0; ok && i < len(out.Ints); i++ {
+		if out.Ints[i] = min(x[i], y[i]); o == greater {
+			out.Ints[i] = max(x[i], y[i])
+		}
+	}
+	out.Scale = scale
+	return ok
+}
+
+func nullIfVector(n *callNode, out *schema.Vector, _ []int32) bool {
+	a, b := n.operands[0], n.operands[1]
+	x, y, _, ok := n.alignedOperands()
+	if !ok {
+		return false
+	}
+	out.Ints, out.Scale, n.nulls = append(out.Ints[:0], a.Ints...), a.Scale, schema.Sized(n.nulls, out.Len)
+	for i := range n.nulls {
+		n.nulls[i] = a.IsNull(i) || x[i] == y[i] && !b.IsNull(i)
+	}
+	return true
 }

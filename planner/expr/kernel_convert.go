@@ -1,14 +1,20 @@
 package expr
 
-import "github.com/troupe-db/troupe/schema"
+import (
+	"strconv"
 
-// convertVector does the conversions that lose nothing and need no parsing.
+	"github.com/troupe-db/troupe/schema"
+)
+
+// convertVector does the conversions that need no parsing.
 func convertVector(n *callNode, out *schema.Vector, rows []int32) bool {
 	v := n.operands[0]
 	from, to := v.Type.Kind, out.Type.Kind
 	switch {
 	case from.IsBytes():
 		return from == to && shareTexts(out, v, rows)
+	case n.in.Op == OpCast && to.IsExact() && (from == schema.Double || out.Type.Scale != schema.AnyScale && v.Scale > out.Scale):
+		return roundInto(out, v, rows)
 	case from.IsFloat():
 		copy(out.Floats, v.Floats)
 		return to == schema.Double
@@ -16,6 +22,13 @@ func convertVector(n *callNode, out *schema.Vector, rows []int32) bool {
 		return false
 	case to.IsExact() && (from.IsExact() || from == schema.Boolean):
 		return rescale(out, v, rows)
+	case from.IsInteger() && out.Type == schema.TypeOf(schema.Varchar):
+		for _, row := range rows {
+			start := len(out.Data)
+			out.Data = strconv.AppendInt(out.Data, v.Ints[row], 10)
+			out.Spans[row] = spanSince(out, start)
+		}
+		return true
 	case to == schema.Double && from.IsExact():
 		return exactToFloats(out.Floats, v)
 	case to.IsTimestamp() && from == schema.Date:
@@ -52,9 +65,11 @@ func rescale(out, v *schema.Vector, rows []int32) bool {
 	if out.Scale < v.Scale || !scaleUpInts(out.Ints, v.Ints, out.Scale-v.Scale) {
 		return false
 	}
-	if out.Type.Holds(v.Type) {
-		return true
-	}
+	return out.Type.Holds(v.Type) || fitsType(out, rows)
+}
+
+// fitsType reports whether the given rows of an exact vector lie in its type's range.
+func fitsType(out *schema.Vector, rows []int32) bool {
 	least, greatest := out.Type.Kind.Range()
 	if digits := int(out.Type.Size); 0 < digits && digits < len(schema.PowersOfTen) {
 		least, greatest = 1-schema.PowersOfTen[digits], schema.PowersOfTen[digits]-1
@@ -70,9 +85,15 @@ func exactToFloats(out []float64, v *schema.Vector) bool {
 	}
 	var significant int64
 	unit := float64(schema.PowersOfTen[v.Scale])
+	if v.Scale == 0 {
+		for i, n := range v.Ints[:len(out)] {
+			out[i] = float64(n)
+		}
+		return true
+	}
 	for i, n := range v.Ints[:len(out)] {
 		out[i] = float64(n) / unit
 		significant |= n ^ n>>63
 	}
-	return v.Scale == 0 || significant < 1<<mantissaBits
+	return significant < 1<<mantissaBits
 }

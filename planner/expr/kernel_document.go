@@ -11,8 +11,7 @@ func attributeKernel(n *callNode, out *schema.Vector, rows []int32) bool {
 	for _, row := range rows {
 		found := defined(schema.BytesValue(schema.JSON, n.operands[0].Bytes(int(row))).Attribute(name.Text()))
 		if found.IsNull() {
-			n.nulls = append(n.nulls, make([]bool, out.Len-len(n.nulls))...)
-			n.nulls[row] = true
+			n.setNull(row)
 		}
 		out.Spans[row] = schema.Span{Start: uint32(len(out.Data)), Len: uint32(len(found.Text()))}
 		if out.Data = append(out.Data, found.Text()...); len(out.Data) > schema.MaxComputedBytes {

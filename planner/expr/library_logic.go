@@ -38,7 +38,7 @@ var logicOperators = definitions{
 
 	OpCase:     {signature: takes(anything).orMore().typedBy(typeCase), acceptsNull: true, total: true},
 	OpCoalesce: {signature: takes(anything).orMore().typedBy(unify), acceptsNull: true, total: true},
-	"NULLIF":   {signature: takes(anything, anything).typedBy(typeNullIf), acceptsNull: true, total: true, compute: nullIf},
+	"NULLIF":   {signature: takes(anything, anything).typedBy(typeNullIf), acceptsNull: true, total: true, compute: nullIf, kernel: nullIfVector},
 	"GREATEST": extremeFunction(greater),
 	"LEAST":    extremeFunction(less),
 
@@ -150,7 +150,7 @@ func nullIf(in *invocation) (schema.Value, error) {
 // extremeFunction is GREATEST or LEAST, which skip NULLs.
 func extremeFunction(better ordering) *definition {
 	return &definition{
-		signature: takes(anything).orMore().typedBy(unify), acceptsNull: true, total: true,
+		signature: takes(anything).orMore().typedBy(unify), acceptsNull: true, total: true, kernel: better.extremeVector,
 		compute: func(in *invocation) (best schema.Value, _ error) {
 			for _, arg := range in.args {
 				if best.IsNull() || !arg.IsNull() && better.admits(schema.Compare(arg, best)) {

@@ -16,7 +16,7 @@ var mathFunctions = definitions{
 
 	"CEIL":     rounder{decimal.Decimal.RoundCeil, math.Ceil}.define(takes(number), "CEILING"),
 	"FLOOR":    rounder{decimal.Decimal.RoundFloor, math.Floor}.define(takes(number)),
-	"ROUND":    rounder{decimal.Decimal.Round, math.Round}.define(takes(number).optionally(integer)),
+	"ROUND":    halfAway.define(takes(number).optionally(integer)),
 	opTruncate: rounder{decimal.Decimal.RoundDown, math.Trunc}.define(takes(number).optionally(integer)),
 
 	"SQRT":    floatFunction(math.Sqrt),
@@ -35,7 +35,7 @@ var mathFunctions = definitions{
 	"TANH":    floatFunction(math.Tanh),
 	"DEGREES": floatFunction(func(x float64) float64 { return x / math.Pi * 180 }),
 	"RADIANS": floatFunction(func(x float64) float64 { return x / 180 * math.Pi }),
-	"POWER":   binaryFloatFunction(math.Pow, "POW"),
+	"POWER":   binaryFloatFunction(power, "POW"),
 	"ATAN2":   binaryFloatFunction(math.Atan2),
 	"PI": {
 		signature: takes().gives(schema.Double), total: true,
@@ -83,17 +83,19 @@ func log10(x float64) float64 {
 	return result
 }
 
+// power squares, which is the usual wish, without the general method's cost.
+func power(base, exponent float64) float64 {
+	if exponent == 2 {
+		return base * base
+	}
+	return math.Pow(base, exponent)
+}
+
 func floatFunction(f func(float64) float64, aliases ...string) *definition {
 	return &definition{
 		signature: takes(double).gives(schema.Double), aliases: aliases,
 		compute: func(in *invocation) (schema.Value, error) { return in.finite(f(in.args[0].Float())) },
-		kernel: func(n *callNode, out *schema.Vector, rows []int32) bool {
-			x := n.operands[0].Floats
-			return combineRows(out.Floats, x, x, rows, func(x, _ float64) (float64, bool) {
-				y := f(x)
-				return y, isFinite(y)
-			})
-		},
+		kernel:  floatKernel(func(x, _ float64) float64 { return f(x) }),
 	}
 }
 
@@ -103,6 +105,7 @@ func binaryFloatFunction(f func(a, b float64) float64, aliases ...string) *defin
 		compute: func(in *invocation) (schema.Value, error) {
 			return in.finite(f(in.args[0].Float(), in.args[1].Float()))
 		},
+		kernel: floatKernel(f),
 	}
 }
 
@@ -142,8 +145,10 @@ type rounder struct {
 	toWhole  func(float64) float64
 }
 
+var halfAway = rounder{decimal.Decimal.Round, math.Round}
+
 func (r rounder) define(s signature, aliases ...string) *definition {
-	return &definition{signature: s.typedBy(typeRounded), compute: r.compute, aliases: aliases}
+	return &definition{signature: s.typedBy(typeRounded), compute: r.compute, kernel: r.roundVector, aliases: aliases}
 }
 
 // typeRounded gives a decimal the places that were asked for, if a literal says how many.

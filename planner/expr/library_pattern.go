@@ -2,7 +2,10 @@ package expr
 
 import (
 	"regexp"
+	"regexp/syntax"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/troupe-db/troupe/schema"
 )
@@ -38,12 +41,18 @@ func matchLike(n *callNode, rows, chosen []int32) ([]int32, bool) {
 	return keepTexts(n.operands[0], rows, chosen, pattern.matches), true
 }
 
+type regexpPattern struct {
+	*regexp.Regexp
+	// literal is in every match, and far quicker to look for.
+	literal string
+}
+
 // regexp compiles the second argument with the flags in another.
-func (in *invocation) regexp(flags int) (*regexp.Regexp, error) {
+func (in *invocation) regexp(flags int) (*regexpPattern, error) {
 	return remembered(in, in.text(1), in.textOr(flags, ""), compileRegexp)
 }
 
-func compileRegexp(pattern, flags string) (*regexp.Regexp, error) {
+func compileRegexp(pattern, flags string) (*regexpPattern, error) {
 	modes := map[rune]string{'i': "(?i)", 'c': "(?-i)", 'n': "(?s)", 'm': "(?m)"}
 	var source strings.Builder
 	for _, flag := range flags {
@@ -52,11 +61,26 @@ func compileRegexp(pattern, flags string) (*regexp.Regexp, error) {
 		}
 		source.WriteString(modes[flag])
 	}
-	compiled, err := regexp.Compile(source.String() + pattern)
+	tree, err := syntax.Parse(source.String()+pattern, syntax.Perl)
 	if err != nil {
 		return nil, invalidArgument("%v", err)
 	}
-	return compiled, nil
+	return &regexpPattern{regexp.MustCompile(source.String() + pattern), requiredLiteral(tree)}, nil
+}
+
+// requiredLiteral is the longest text that plainly is part of every match.
+func requiredLiteral(tree *syntax.Regexp) (longest string) {
+	switch {
+	case tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0 && !slices.Contains(tree.Rune, utf8.RuneError):
+		return string(tree.Rune)
+	case tree.Op == syntax.OpConcat || tree.Op == syntax.OpCapture || tree.Op == syntax.OpPlus:
+		for _, part := range tree.Sub {
+			if literal := requiredLiteral(part); len(literal) > len(longest) {
+				longest = literal
+			}
+		}
+	}
+	return longest
 }
 
 func regexpLike(in *invocation) (schema.Value, error) {
@@ -64,7 +88,7 @@ func regexpLike(in *invocation) (schema.Value, error) {
 	if err != nil {
 		return schema.Value{}, err
 	}
-	return schema.BoolValue(pattern.MatchString(in.text(0))), nil
+	return schema.BoolValue(strings.Contains(in.text(0), pattern.literal) && pattern.MatchString(in.text(0))), nil
 }
 
 func regexpReplace(in *invocation) (schema.Value, error) { return replaceMatches(in, -1) }

@@ -158,6 +158,8 @@ var _ = Describe("The library", func() {
 		{call{expr.OpLike, "a", "a!", "!"}, schema.CodeBadArgument},
 		{call{expr.OpLike, strings.Repeat("a", 500), strings.Repeat("%a", 100) + "%b%"}, "false"},
 		{call{"REGEXP_LIKE", "Hello", "ELL", "i"}, "true"},
+		{call{"REGEXP_LIKE", "ab/7", "(long)?(ab|cd)+(/7)x*"}, "true"},
+		{call{"REGEXP_LIKE", "/7", ".+/7"}, "false"},
 		{call{"REGEXP_REPLACE", "a1 b2", `(\w)(\d)`, `$2x\$$1`}, "1x$a 2x$b"},
 		{call{"REGEXP_SUBSTR", "a1 b22", `\d+`, 1, 2}, "22"},
 		{call{"REGEXP_SUBSTR", "a", `\d`}, "NULL"},

@@ -12,7 +12,7 @@ import (
 // Positions and lengths count code points, from 1.
 var textFunctions = definitions{
 	OpConcat: {signature: takes(anything, anything).typedBy(typeConcatenation), compute: concatenate, kernel: concatenateVectors},
-	"CONCAT": {signature: takes(text).orMore().gives(schema.Varchar), acceptsNull: true, compute: concatenate},
+	"CONCAT": {signature: takes(text).orMore().gives(schema.Varchar), acceptsNull: true, compute: concatenate, kernel: concatenateVectors},
 	"CONCAT_WS": {
 		signature: takes(text, text).orMore().gives(schema.Varchar), acceptsNull: true,
 		compute: func(in *invocation) (schema.Value, error) { return in.joined(in.args[1:], in.text(0)) },
@@ -82,8 +82,7 @@ func concatenate(in *invocation) (schema.Value, error) { return in.joined(in.arg
 
 // joined skips NULLs.
 func (in *invocation) joined(parts []schema.Value, separator string) (schema.Value, error) {
-	var joined []byte
-	between := ""
+	joined, between := in.buffer[:0], ""
 	for _, part := range parts {
 		if !part.IsNull() {
 			joined, between = append(append(joined, between...), part.Text()...), separator
@@ -92,6 +91,7 @@ func (in *invocation) joined(parts []schema.Value, separator string) (schema.Val
 			return schema.Value{}, err
 		}
 	}
+	in.buffer = joined
 	return schema.BytesValue(in.Typ.Kind, joined), nil
 }
 
@@ -109,7 +109,12 @@ func length(v schema.Value) int64 {
 	return characters(v.Text())
 }
 
-func characters(s string) int64 { return int64(utf8.RuneCountInString(s)) }
+func characters(s string) int64 {
+	if isASCII(s) {
+		return int64(len(s))
+	}
+	return int64(utf8.RuneCountInString(s))
+}
 
 func firstCodePoint(in *invocation) (schema.Value, error) {
 	if r, size := utf8.DecodeRuneInString(in.text(0)); size > 0 {
@@ -180,6 +185,9 @@ func offsetOf(s string, count int64) int {
 	if count >= int64(len(s)) {
 		return len(s)
 	}
+	if count >= 0 && isASCII(s[:count]) {
+		return int(count)
+	}
 	for offset := range s {
 		if count--; count < 0 {
 			return offset
@@ -208,10 +216,18 @@ func replace(in *invocation) (schema.Value, error) {
 	if old == "" {
 		return in.args[0], nil
 	}
-	if err := in.checkSize(1, len(s)+strings.Count(s, old)*(len(with)-len(old))); err != nil {
-		return schema.Value{}, err
+	in.buffer = in.buffer[:0]
+	for found := true; found; {
+		var before string
+		before, s, found = strings.Cut(s, old)
+		if in.buffer = append(in.buffer, before...); found {
+			in.buffer = append(in.buffer, with...)
+		}
+		if err := in.checkSize(1, len(in.buffer)); err != nil {
+			return schema.Value{}, err
+		}
 	}
-	return schema.StringValue(strings.ReplaceAll(s, old, with)), nil
+	return schema.BytesValue(schema.Varchar, in.buffer), nil
 }
 
 // translate drops the characters that have no counterpart.

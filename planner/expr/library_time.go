@@ -27,8 +27,11 @@ var timeFunctions = definitions{
 		signature: takes(unit, integer, moment).typedBy(typeDateAdd), compute: dateAdd, kernel: dateAddVector,
 		aliases: []string{"TIMESTAMPADD"},
 	},
-	opDateDiff:  {signature: takes(unit, moment, moment).typedBy(typeDateDiff), compute: dateDiff, aliases: []string{"TIMESTAMPDIFF"}},
-	opDateTrunc: {signature: takes(unit, moment).typedBy(typeDateTrunc), compute: dateTrunc},
+	opDateDiff: {
+		signature: takes(unit, moment, moment).typedBy(typeDateDiff), compute: dateDiff, kernel: dateDiffVector,
+		aliases: []string{"TIMESTAMPDIFF"},
+	},
+	opDateTrunc: {signature: takes(unit, moment).typedBy(typeDateTrunc), compute: dateTrunc, kernel: dateTruncVector},
 	"DAYNAME":   nameFunction(func(t time.Time) string { return t.Weekday().String() }),
 	"MONTHNAME": nameFunction(func(t time.Time) string { return t.Month().String() }),
 
@@ -86,31 +89,6 @@ func extract(in *invocation) (schema.Value, error) {
 	return schema.DecimalValue(decimal.New(t.Unix(), 0).Add(decimal.New(int64(t.Nanosecond()), -9))).Trimmed(), nil
 }
 
-func extractVector(n *callNode, out *schema.Vector, rows []int32) bool {
-	u, v := unitOf(n.in.Args), n.operands[1]
-	switch kind, values, fields := v.Type.Kind, v.Ints, out.Ints; {
-	case u == epochUnit || !v.IsPlainInts():
-		return false
-	case u == yearUnit && kind == schema.Date:
-		for i, day := range values {
-			fields[i] = yearOf(day)
-		}
-	case u == yearUnit:
-		for i, micros := range values {
-			fields[i] = yearOf(floorDiv(micros, schema.MicrosPerDay))
-		}
-	case u.field != nil && kind == schema.Date:
-		for _, row := range rows {
-			fields[row] = u.field(values[row])
-		}
-	default:
-		for _, row := range rows {
-			fields[row] = u.extract(splitMoment(schema.NumberValue(kind, values[row])))
-		}
-	}
-	return true
-}
-
 // typeDateAdd makes a TIMESTAMP of a DATE to which part of a day is added.
 func typeDateAdd(args []Expr) (schema.Type, error) {
 	if args[2].Type().Kind == schema.Date && unitOf(args).part != 0 {
@@ -122,16 +100,6 @@ func typeDateAdd(args []Expr) (schema.Type, error) {
 func dateAdd(in *invocation) (schema.Value, error) {
 	day, nanos := splitMoment(in.args[2])
 	return in.momentAt(unitOf(in.Args).add(day, nanos, in.integer(1)))
-}
-
-func dateAddVector(n *callNode, out *schema.Vector, rows []int32) bool {
-	u, kind, v := unitOf(n.in.Args), n.operands[2].Type.Kind, n.operands[2]
-	return v.IsPlainInts() && combineRows(out.Ints, n.operands[1].Ints, v.Ints, rows, func(count, held int64) (int64, bool) {
-		day, nanos := splitMoment(schema.NumberValue(kind, held))
-		day, nanos = u.add(day, nanos, count)
-		moved, fits := joinMoment(out.Type.Kind, day, nanos)
-		return moved.Int(), fits && moved.Nanos() == 0
-	})
 }
 
 func (in *invocation) momentAt(day, nanos int64) (schema.Value, error) {

@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -151,7 +150,7 @@ func listOfTexts(texts []string) schema.Value {
 }
 
 func matchesWholly(in *invocation) (schema.Value, error) {
-	pattern, err := remembered(in, in.text(1), "", func(source, flags string) (*regexp.Regexp, error) {
+	pattern, err := remembered(in, in.text(1), "", func(source, flags string) (*regexpPattern, error) {
 		return compileRegexp(`\A(?:`+source+`)\z`, flags)
 	})
 	if err != nil {

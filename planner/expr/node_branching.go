@@ -1,6 +1,10 @@
 package expr
 
-import "github.com/troupe-db/troupe/schema"
+import (
+	"math"
+
+	"github.com/troupe-db/troupe/schema"
+)
 
 // branchingNode is CASE or COALESCE: each branch claims some of the rows that remain, and supplies their values.
 type branchingNode struct {
@@ -23,6 +27,8 @@ type branch struct {
 type claim struct {
 	source *schema.Vector
 	rows   []int32
+	// constant says that all its rows are the same.
+	constant bool
 }
 
 func newBranching(call *Call, args []node) *branchingNode {
@@ -63,7 +69,7 @@ func (n *branchingNode) eval(f *frame, rows []int32) (*schema.Vector, error) {
 
 // claim may return remaining itself, but only when it takes every row: a part of them is always in a buffer of its own.
 func (b *branch) claim(f *frame, remaining []int32, last bool) (c claim, err error) {
-	c.rows = remaining
+	c.rows, c.constant = remaining, isConstantNode(b.value)
 	if b.condition != nil {
 		if c.rows, err = b.condition.choose(f, remaining); len(c.rows) == 0 {
 			return c, err
@@ -83,8 +89,14 @@ func (n *branchingNode) scatter(count int) bool {
 	for _, c := range n.claims {
 		out.Scale = max(out.Scale, c.source.Scale)
 	}
+	coded := n.typ.Kind.IsBytes() && len(n.claims) <= math.MaxUint8 && every(n.claims, func(c claim) bool { return c.constant })
+	if coded {
+		out.Spans, out.Codes = out.Spans[:0], append(out.Codes, make([]uint8, count)...)
+	}
 	for _, c := range n.claims {
-		if !c.copyValues(out) {
+		if coded {
+			c.encode(out)
+		} else if !c.copyValues(out) {
 			return false
 		}
 		for _, row := range first(c.rows, len(c.source.Nulls)) {
@@ -96,13 +108,20 @@ func (n *branchingNode) scatter(count int) bool {
 	return true
 }
 
+// encode adds a constant string to the dictionary of out, and gives the rows its code.
+func (c claim) encode(out *schema.Vector) {
+	code := uint8(len(out.Spans))
+	out.Spans = append(out.Spans, appendText(out, c.source.Bytes(0)))
+	for _, row := range c.rows {
+		out.Codes[row] = code
+	}
+}
+
 func (c claim) copyValues(out *schema.Vector) bool {
 	switch kind := out.Type.Kind; {
 	case kind.IsBytes():
 		for _, row := range c.rows {
-			value := c.source.Bytes(int(row))
-			out.Spans[row] = schema.Span{Start: uint32(len(out.Data)), Len: uint32(len(value))}
-			out.Data = append(out.Data, value...)
+			out.Spans[row] = appendText(out, c.source.Bytes(int(row)))
 		}
 	case kind.IsFloat():
 		copyRows(out.Floats, c.source.Floats, c.rows)

@@ -1,6 +1,10 @@
 package expr
 
-import "github.com/troupe-db/troupe/schema"
+import (
+	"slices"
+
+	"github.com/troupe-db/troupe/schema"
+)
 
 // A kernel computes a call for the given rows, in none of which an argument is NULL, or for all rows if that is faster.
 // It finds out sized and without NULLs. It never fails: it gives up on anything unusual, such as an overflow or a huge
@@ -19,10 +23,19 @@ type callNode struct {
 	present  []int32
 	scratch  [2][]int64
 	out      schema.Vector
+	// varying is the one argument that is not constant, if the result depends on nothing else; otherwise it is -1.
+	varying int
+	samples schema.Vector
+	places  []int32
 }
 
 func newCallNode(call *Call, args []node) *callNode {
-	return &callNode{in: newInvocation(call), args: args, operands: make([]*schema.Vector, len(args))}
+	n := &callNode{in: newInvocation(call), args: args, operands: make([]*schema.Vector, len(args))}
+	n.varying = slices.IndexFunc(args, func(arg node) bool { return !isConstantNode(arg) })
+	if n.in.def.stability != immutable || !every(args[n.varying+1:], isConstantNode) {
+		n.varying = -1
+	}
+	return n
 }
 
 // constant returns the value of argument i if it is the same in every row.
@@ -52,6 +65,9 @@ func (n *callNode) eval(f *frame, rows []int32) (*schema.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
+	if n.isCoded(present) {
+		return &n.out, n.computeCoded(present)
+	}
 	if kernel := n.in.def.kernel; kernel != nil && len(present) > 0 {
 		n.out.Resize(n.in.Typ, f.batch.Len)
 		if len(present) < f.batch.Len {
@@ -70,6 +86,12 @@ func (n *callNode) computeRow(row int) (schema.Value, error) {
 		n.in.args[i] = operand.Value(row)
 	}
 	return n.in.invoke()
+}
+
+// setNull lets a kernel make one row of its result NULL.
+func (n *callNode) setNull(row int32) {
+	n.nulls = append(n.nulls, make([]bool, n.out.Len-len(n.nulls))...)
+	n.nulls[row] = true
 }
 
 // blank zeroes a vector, so that the rows that nothing writes are safe to read.

@@ -68,20 +68,26 @@ func (n *interpretedNode) eval(f *frame, rows []int32) (*schema.Vector, error) {
 func fillRows(out *schema.Vector, t schema.Type, count int, rows []int32, compute func(row int) (schema.Value, error)) error {
 	out.Reset(t)
 	for _, row := range rows {
-		value, err := compute(int(row))
-		if err != nil {
-			return err
-		}
 		for out.Len < int(row) {
 			out.AppendNull()
 		}
-		if out.Append(value); len(out.Data) > schema.MaxComputedBytes {
-			return schema.Errorf(schema.CodeLimit,
-				"an expression's results for one batch of rows exceed the limit of %d bytes", schema.MaxComputedBytes)
+		if err := appendComputed(out, int(row), compute); err != nil {
+			return err
 		}
 	}
 	for out.Len < count {
 		out.AppendNull()
+	}
+	return nil
+}
+
+func appendComputed(out *schema.Vector, row int, compute func(row int) (schema.Value, error)) error {
+	value, err := compute(row)
+	if err != nil {
+		return err
+	}
+	if out.Append(value); len(out.Data) > schema.MaxComputedBytes {
+		return schema.Errorf(schema.CodeLimit, "an expression's results for one batch of rows exceed the limit of %d bytes", schema.MaxComputedBytes)
 	}
 	return nil
 }

@@ -21,11 +21,19 @@ type membershipNode struct {
 	// numbers holds the items as a vector of scale numbersScale would. That is AnyScale until they are needed.
 	numbers      itemSet[int64]
 	numbersScale int32
+	sieve        *numberSieve
 
 	values          *schema.Vector
 	present, chosen []int32
 	out             schema.Vector
 }
+
+// numberSieve rules out most numbers that are not in a set, at a fraction of a map's cost.
+type numberSieve [1 << sieveBits]bool
+
+const sieveBits = 12
+
+func sievePlace(n int64) uint64 { return uint64(n) * 0x9e3779b97f4a7c15 >> (64 - sieveBits) }
 
 func (n *membershipNode) bind(f *frame) (err error) {
 	n.items = schema.Sized(n.items, len(n.call.Args)-1)
@@ -84,12 +92,19 @@ func (n *membershipNode) useNumbers(v *schema.Vector) bool {
 		return false
 	}
 	n.numbers.fill(n.items, func(item schema.Value) (int64, bool) { return heldAs(item, v) })
-	n.numbersScale = v.Scale
+	if n.numbersScale = v.Scale; n.numbers.hashed != nil {
+		n.sieve = new(numberSieve)
+		for _, number := range n.numbers.listed {
+			n.sieve[sievePlace(number)] = true
+		}
+	}
 	return true
 }
 
 func (n *membershipNode) keepNumbers(values []int64, rows []int32) []int32 {
 	if n.numbers.hashed != nil {
+		sieve := n.sieve
+		rows = keepIf(rows, n.chosen, func(row int32) bool { return sieve[sievePlace(values[row])] })
 		return keepIf(rows, n.chosen, func(row int32) bool { return n.numbers.hashed[values[row]] })
 	}
 	items := n.numbers.listed

@@ -27,7 +27,7 @@ var domains = []domain{
 	{schema.DecimalType(0, 2), []any{dec("1.00"), dec("-2.50"), dec("0.07")}, []any{dec("0.00"), dec("92233720368547758.07"), dec("-1e30"), dec("9e35"), dec("1e40")}},
 	{schema.TypeOf(schema.Decimal), []any{dec("2"), dec("0.070"), dec("-2.5")}, []any{dec("1e-9"), dec("1e18"), dec("1e-25")}},
 	{schema.TypeOf(schema.Double), []any{1.0, -2.5, 0.07}, []any{0.0, 1e308, math.NaN(), math.Inf(1)}},
-	{schema.TypeOf(schema.Varchar), []any{"ab", "Abç", "a%", "2"}, []any{"", "_b%", `\`, "2020-02-29"}},
+	{schema.TypeOf(schema.Varchar), []any{"ab", "Abç", "a%", "2", "@AZ[`az{ Mixed"}, []any{"", "_b%", `\`, "2020-02-29"}},
 	{schema.TypeOf(schema.Date), []any{date("2020-02-29"), date("1969-12-31")}, []any{date("0001-01-01"), date("9999-12-31")}},
 	{schema.TypeOf(schema.Timestamp), []any{stamp("2020-02-29"), stamp("1969-12-31 10:30")}, []any{stamp("2020-02-29 00:00:00.000000001")}},
 }
@@ -44,6 +44,10 @@ var shapes = []call{
 	{expr.OpCase, nil, nil, nil}, {expr.OpCase, nil, nil, nil, nil, nil}, {"COALESCE", nil, nil, nil}, {"NULLIF", nil, nil},
 	{"ABS", nil}, {"SQRT", nil}, {"ROUND", nil, 1}, {"UPPER", nil}, {"LENGTH", nil}, {"SUBSTRING", nil, nil, nil}, {"RIGHT", nil, 2},
 	{"YEAR", nil}, {"MONTH", nil}, {"HOUR", nil}, {"DATEADD", "MONTH", nil, nil}, {"DATEADD", "NS", nil, nil},
+	{"ROUND", nil}, {"FLOOR", nil}, {"CEIL", nil}, {"TRUNCATE", nil, nil}, {"POWER", nil, nil}, {"GREATEST", nil, nil}, {"LEAST", nil, nil},
+	{"CONCAT", nil, nil, nil}, {"REPLACE", nil, "b", "xy"}, {"LOWER", nil}, {expr.OpCase, nil, "yes", "no"}, {schema.TypeOf(schema.Varchar), nil},
+	{"DATE_TRUNC", "WEEK", nil}, {"DATE_TRUNC", "QUARTER", nil}, {"DATE_TRUNC", "MINUTE", nil}, {"DATEDIFF", "DAY", nil, nil},
+	{"DATEDIFF", "MONTH", nil, nil}, {"DATEDIFF", "HOUR", nil, nil}, {schema.DecimalType(0, 1), nil},
 	{schema.TypeOf(schema.TinyInt), nil}, {schema.DecimalType(4, 3), nil}, {schema.TypeOf(schema.Decimal), nil},
 	{schema.TypeOf(schema.Double), nil}, {schema.TypeOf(schema.Date), nil}, {schema.Type{Kind: schema.Varchar, Size: 3}, nil},
 }
@@ -143,7 +147,7 @@ func disagreement(e expr.Expr, program *expr.Program, env *expr.Env, batch *sche
 
 var _ = Describe("A program", func() {
 	It("agrees with evaluation a row at a time, on values and on errors", func() {
-		for seed := range uint64(3000) {
+		for seed := range uint64(4000) {
 			g := generator{rand.New(rand.NewPCG(seed, 1))}
 			e := g.expression(g.IntN(3))
 			program := must(expr.Compile(e))
@@ -159,6 +163,18 @@ var _ = Describe("A program", func() {
 					}
 				}
 			}
+		}
+	})
+
+	It("rounds floats at and beside each boundary as their spellings round", func() {
+		g, x := generator{rand.New(rand.NewPCG(1, 2))}, column(0, schema.TypeOf(schema.Double))
+		for _, term := range []call{{"ROUND", x, 2}, {"TRUNCATE", x, 3}, {schema.DecimalType(0, 2), x}, {schema.TypeOf(schema.BigInt), x}} {
+			e, batch := must(build(term)), schema.NewBatch([]schema.Type{x.Typ})
+			for range 2000 {
+				f := float64(5*(int64(g.Uint64())>>(24+g.IntN(40)))) / pick(g, []float64{10, 1000})
+				batch.AppendRow(schema.Row{schema.FloatValue(math.Nextafter(f, f+float64(g.IntN(3)-1)))})
+			}
+			Expect(disagreement(e, must(expr.Compile(e)), nil, batch)).To(BeEmpty())
 		}
 	})
 

@@ -87,7 +87,7 @@ func monthOf(day int64) int64 {
 	return month
 }
 
-func dayOfYear(day int64) int64 { return int64(midnight(day).YearDay()) }
+func dayOfYear(day int64) int64 { return day - monthStart(12*yearOf(day)) + 1 }
 
 // weekOf counts weeks that begin on Sunday. The one that holds 1 January is the first.
 func weekOf(day int64) int64 { return (dayOfYear(day+6-weekdayOf(day))-1)/7 + 1 }
@@ -135,7 +135,10 @@ func (u *timeUnit) perDay() int64 { return schema.NanosPerDay / int64(u.part) }
 
 // ordinal numbers the months, weeks or days of the calendar, and is that of the one that holds a day.
 func (u *timeUnit) ordinal(day int64) int64 {
-	if u.months == 0 {
+	switch {
+	case u.days == 1:
+		return day
+	case u.months == 0:
 		return floorDiv(day-u.firstDay, u.days)
 	}
 	year, month, _ := civilFromDays(day)
@@ -181,10 +184,4 @@ func (u *timeUnit) truncate(day, nanos int64) (newDay, newNanos int64) {
 	default:
 		return u.firstDay + u.ordinal(day)*u.days, 0
 	}
-}
-
-// monthStart is the first day of a month, counted from January of year 0.
-func monthStart(months int64) int64 {
-	const secondsPerDay = 24 * 60 * 60
-	return time.Date(0, time.Month(months+1), 1, 0, 0, 0, 0, time.UTC).Unix() / secondsPerDay
 }
