@@ -113,7 +113,7 @@ func (n *Node) openStorage(hybridClock *clock.Clock) error {
 func (n *Node) openStatements(hybridClock *clock.Clock) (err error) {
 	config := n.config
 	n.fragments = fragment.NewNode(fragment.Config{
-		System: config.System, Partitions: n.partitions, Functions: config.Functions,
+		System: config.System, Partitions: n.partitions, Clock: hybridClock, Functions: config.Functions,
 		NodeMemory: config.WorkMemory, QueryMemory: config.QueryMemory, SpillDir: config.Dir,
 	})
 	n.catalog = catalog.New(catalog.Config{System: config.System, Logger: config.Logger, Placement: n.Placement, Primary: n.primaries.of})

@@ -958,7 +958,9 @@ type RunPoint struct {
 	// A result with more rows is declined.
 	MostRows uint32 `protobuf:"varint,5,opt,name=most_rows,json=mostRows,proto3" json:"most_rows,omitempty"`
 	// For a write whose plan reads no table: the plan's rows, each as joined values.
-	Rows          [][]byte `protobuf:"bytes,6,rep,name=rows,proto3" json:"rows,omitempty"`
+	Rows [][]byte `protobuf:"bytes,6,rep,name=rows,proto3" json:"rows,omitempty"`
+	// For one node's leg of a tour: the partitions to read, in place of the one.
+	Route         []uint32 `protobuf:"varint,7,rep,packed,name=route,proto3" json:"route,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1035,6 +1037,13 @@ func (x *RunPoint) GetRows() [][]byte {
 	return nil
 }
 
+func (x *RunPoint) GetRoute() []uint32 {
+	if x != nil {
+		return x.Route
+	}
+	return nil
+}
+
 type PointDone struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1044,8 +1053,11 @@ type PointDone struct {
 	// A packed schema.Batch; empty if there are no rows.
 	Batch []byte `protobuf:"bytes,4,opt,name=batch,proto3" json:"batch,omitempty"`
 	// The rows returned or changed.
-	Rows          uint64 `protobuf:"varint,5,opt,name=rows,proto3" json:"rows,omitempty"`
-	ScannedRows   uint64 `protobuf:"varint,6,opt,name=scanned_rows,json=scannedRows,proto3" json:"scanned_rows,omitempty"`
+	Rows        uint64 `protobuf:"varint,5,opt,name=rows,proto3" json:"rows,omitempty"`
+	ScannedRows uint64 `protobuf:"varint,6,opt,name=scanned_rows,json=scannedRows,proto3" json:"scanned_rows,omitempty"`
+	// For a leg of a tour: its rows are those of any snapshot from since to until.
+	Since         uint64 `protobuf:"varint,7,opt,name=since,proto3" json:"since,omitempty"`
+	Until         uint64 `protobuf:"varint,8,opt,name=until,proto3" json:"until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1118,6 +1130,20 @@ func (x *PointDone) GetRows() uint64 {
 func (x *PointDone) GetScannedRows() uint64 {
 	if x != nil {
 		return x.ScannedRows
+	}
+	return 0
+}
+
+func (x *PointDone) GetSince() uint64 {
+	if x != nil {
+		return x.Since
+	}
+	return 0
+}
+
+func (x *PointDone) GetUntil() uint64 {
+	if x != nil {
+		return x.Until
 	}
 	return 0
 }
@@ -1533,21 +1559,24 @@ const file_troupe_query_proto_rawDesc = "" +
 	"\x05query\x18\x01 \x01(\x06R\x05query\x12\x14\n" +
 	"\x05stage\x18\x02 \x01(\rR\x05stage\x12\x14\n" +
 	"\x05bytes\x18\x03 \x01(\x04R\x05bytes\x12#\n" +
-	"\x05error\x18\x04 \x01(\v2\r.troupe.ErrorR\x05error\"\xc2\x01\n" +
+	"\x05error\x18\x04 \x01(\v2\r.troupe.ErrorR\x05error\"\xd8\x01\n" +
 	"\bRunPoint\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x1c\n" +
 	"\tpartition\x18\x02 \x01(\rR\tpartition\x12&\n" +
 	"\x04plan\x18\x03 \x01(\v2\x12.troupe.SharedPlanR\x04plan\x12/\n" +
 	"\targuments\x18\x04 \x01(\v2\x11.troupe.ArgumentsR\targuments\x12\x1b\n" +
 	"\tmost_rows\x18\x05 \x01(\rR\bmostRows\x12\x12\n" +
-	"\x04rows\x18\x06 \x03(\fR\x04rows\"\xa9\x01\n" +
+	"\x04rows\x18\x06 \x03(\fR\x04rows\x12\x14\n" +
+	"\x05route\x18\a \x03(\rR\x05route\"\xd5\x01\n" +
 	"\tPointDone\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12#\n" +
 	"\x05error\x18\x02 \x01(\v2\r.troupe.ErrorR\x05error\x12\x1a\n" +
 	"\bdeclined\x18\x03 \x01(\bR\bdeclined\x12\x14\n" +
 	"\x05batch\x18\x04 \x01(\fR\x05batch\x12\x12\n" +
 	"\x04rows\x18\x05 \x01(\x04R\x04rows\x12!\n" +
-	"\fscanned_rows\x18\x06 \x01(\x04R\vscannedRows\"\x81\x01\n" +
+	"\fscanned_rows\x18\x06 \x01(\x04R\vscannedRows\x12\x14\n" +
+	"\x05since\x18\a \x01(\x04R\x05since\x12\x14\n" +
+	"\x05until\x18\b \x01(\x04R\x05until\"\x81\x01\n" +
 	"\fMeasureTable\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\rR\x05table\x12#\n" +
 	"\rtable_version\x18\x02 \x01(\x04R\ftableVersion\x12\x1e\n" +

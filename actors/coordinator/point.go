@@ -9,7 +9,7 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// pointKind says how a plan may finish in one turn of one partition.
+// pointKind says how a plan may finish with no coordinator.
 type pointKind int
 
 const (
@@ -20,6 +20,8 @@ const (
 	replicatedPoint
 	// valuesPoint writes rows that it computes from no table.
 	valuesPoint
+	// tourPoint reads many partitions, and folds what it gathers from them.
+	tourPoint
 )
 
 const (
@@ -39,10 +41,13 @@ type pointPlan struct {
 }
 
 func (p *prepared) classifyPoint() {
-	if len(p.Stages) != 1 || p.forUpdate || p.truncate || len(p.SystemViews) > 0 || !p.writesAlone() {
+	if p.forUpdate || p.truncate || len(p.SystemViews) > 0 || !p.writesAlone() {
 		return
 	}
 	switch stage := p.Stages[0]; {
+	case p.isTour():
+		p.point.kind = tourPoint
+	case len(p.Stages) > 1:
 	case stage.Site == messages.Stage_SITE_PICKED_PARTITIONS && len(stage.Picks) == 1 && len(p.Replicated) == 0:
 		p.point.kind = pickedPoint
 		p.point.routing = parameterNumbers(p.picks[0][0])
@@ -51,6 +56,12 @@ func (p *prepared) classifyPoint() {
 	case p.Write != nil && !p.ReadsTables() && stage.Root.EstimatedRows <= pointValues:
 		p.point.kind = valuesPoint
 	}
+}
+
+// isTour reports a query of two stages: one that reads partitioned tables, and one that reads only what that gathers.
+func (p *prepared) isTour() bool {
+	return len(p.Stages) == 2 && p.Write == nil && len(p.Replicated) == 0 && len(p.Stages[0].Partitioned) > 0 &&
+		p.Stages[0].Delivery == messages.Stage_DELIVERY_GATHER && p.Stages[1].Site == messages.Stage_SITE_REDUCER
 }
 
 // writesAlone reports that a write involves no table but its own, and no value that must be unique across partitions.
@@ -73,37 +84,55 @@ func (p *pointPlan) isWorthTrying() bool {
 	return p.kind != noPoint && (p.declines.Load() < pointPatience || p.declines.Add(1)%pointRetrial == 0)
 }
 
-// tryPoint sends a call straight to one partition, if its plan is cached and allows that.
-// The call then gets a coordinator only if the partition cannot finish it at once.
+// tryPoint sends a call straight to its partitions, if its plan is cached and allows that.
+// The call then gets a coordinator only if they cannot finish it at once.
 func (c *call) tryPoint() bool {
 	if c.inTransaction || c.request.Command != nil || c.request.Within != nil || c.request.Describe {
 		return false
 	}
-	placement := c.service.config.Placement
-	plan, ok := c.service.plans.find(c.source, placement.Catalog())
+	plan, ok := c.service.plans.find(c.source, c.service.config.Placement.Catalog())
 	if !ok || c.permitPlan(plan.prepared) != nil || !plan.point.isWorthTrying() {
 		return false
 	}
 	point := &fragment.Point{Plan: plan.Plan, Env: c.environment(plan.literals), MostRows: c.pageRows()}
-	if !c.service.aim(point, plan.prepared) {
+	point.Done = func(done *messages.PointDone) { c.finishPoint(plan.prepared, done) }
+	if plan.point.kind == tourPoint {
+		return c.service.startTour(point, plan.prepared)
+	}
+	return c.service.startPoint(point, plan.prepared)
+}
+
+func (s *Service) startPoint(point *fragment.Point, plan *prepared) (started bool) {
+	if !s.aim(point, plan) {
 		plan.point.declines.Add(1)
 		return false
 	}
-	primary := placement.Map().Primary(point.Partition)
+	primary := s.config.Placement.Map().Primary(point.Partition)
 	if primary == nil {
 		return false
 	}
-	point.Done = func(done *messages.PointDone) { c.finishPoint(plan.prepared, done) }
 	if plan.Write != nil {
-		c.service.pointWrites.Add(1)
+		s.pointWrites.Add(1)
 	}
-	c.service.config.Fragments.RunPoint(primary.Address, point)
+	s.config.Fragments.RunPoint(primary.Address, point)
+	return true
+}
+
+func (s *Service) startTour(point *fragment.Point, plan *prepared) (started bool) {
+	partitions, err := plan.partitionsOf(0, &point.Env, s.handyPartition)
+	if err != nil {
+		return false
+	}
+	sites, err := s.sitesOf(s.config.Placement.Map(), nil, partitions)
+	if err != nil || len(sites) == 0 {
+		return false
+	}
+	s.config.Fragments.RunTour(sites, point)
 	return true
 }
 
 // aim sets a point's partition, and reports whether it has one.
-func (s *Service) aim(point *fragment.Point, plan *prepared) (aimed bool) {
-	defer func() { aimed = recover() == nil && aimed }() // The coordinator will meet the fault again, and report it.
+func (s *Service) aim(point *fragment.Point, plan *prepared) bool {
 	switch plan.point.kind {
 	case pickedPoint:
 		partition, err := plan.pick(plan.picks[0][0], &point.Env)

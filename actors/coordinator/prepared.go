@@ -30,8 +30,9 @@ type prepared struct {
 	truncate  bool
 	traced    bool
 	// picks holds, for each stage, the affinity values of each partition that it picks.
-	picks [][][]expr.Expr
-	point pointPlan
+	picks          [][][]expr.Expr
+	everyPartition []uint32
+	point          pointPlan
 	// rights is what a user needs to run it.
 	rights []schema.Grant
 
@@ -64,6 +65,7 @@ func (s *Service) plan(ctx context.Context, bound sql.Statement, catalog *schema
 		return nil, err
 	}
 	p.Plan = fragment.NewPlan(p.result.Plan, write, catalog, options.Partitions)
+	p.everyPartition = allPartitions(options.Partitions)
 	if err := p.decodePicks(); err != nil {
 		return nil, err
 	}
@@ -113,7 +115,12 @@ func (p *prepared) hasDrifted(ctx context.Context, statistics *statistics) bool 
 
 // pick is the partition that owns rows with these affinity values. One that cannot be computed counts as NULL,
 // since no row may ever ask for it, but an argument that is no value of the column's type is always a mistake.
-func (p *prepared) pick(values []expr.Expr, env *expr.Env) (int, error) {
+func (p *prepared) pick(values []expr.Expr, env *expr.Env) (_ int, err error) {
+	defer func() { // It may run on a connection's goroutine.
+		if cause := recover(); cause != nil {
+			err = fragment.Fault(cause)
+		}
+	}()
 	var hash uint64
 	for _, e := range values {
 		value, err := expr.Evaluate(e, env)
@@ -128,27 +135,29 @@ func (p *prepared) pick(values []expr.Expr, env *expr.Env) (int, error) {
 }
 
 // partitions lists, for each stage, those that it runs on.
-func (p *prepared) partitions(env *expr.Env, handy func() int) ([][]uint32, error) {
-	lists := make([][]uint32, len(p.Stages))
-	for number, stage := range p.Stages {
-		var list []uint32
-		switch stage.Site {
-		case messages.Stage_SITE_ALL_PARTITIONS:
-			list = allPartitions(p.Partitions)
-		case messages.Stage_SITE_PICKED_PARTITIONS:
-			for _, values := range p.picks[number] {
-				partition, err := p.pick(values, env)
-				if err != nil {
-					return nil, err
-				}
-				list = append(list, uint32(partition))
-			}
-			slices.Sort(list)
-			list = slices.Compact(list)
-		case messages.Stage_SITE_ANY_PARTITION:
-			list = []uint32{uint32(handy())}
-		}
-		lists[number] = list
+func (p *prepared) partitions(env *expr.Env, handy func() int) (lists [][]uint32, err error) {
+	lists = make([][]uint32, len(p.Stages))
+	for number := 0; number < len(lists) && err == nil; number++ {
+		lists[number], err = p.partitionsOf(number, env, handy)
 	}
-	return lists, nil
+	return lists, err
+}
+
+// partitionsOf lists those that one stage runs on. The result must not be changed.
+func (p *prepared) partitionsOf(stage int, env *expr.Env, handy func() int) (list []uint32, err error) {
+	switch p.Stages[stage].Site {
+	case messages.Stage_SITE_ALL_PARTITIONS:
+		return p.everyPartition, nil
+	case messages.Stage_SITE_ANY_PARTITION:
+		return []uint32{uint32(handy())}, nil
+	}
+	for _, values := range p.picks[stage] {
+		partition, err := p.pick(values, env)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, uint32(partition))
+	}
+	slices.Sort(list)
+	return slices.Compact(list), nil
 }

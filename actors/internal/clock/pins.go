@@ -59,14 +59,28 @@ func (c *Clock) PinnedSince(owner Owner) (since schema.Version, pinned bool) {
 func (c *Clock) Hold(at schema.Version) {
 	c.pins.mutex.Lock()
 	defer c.pins.mutex.Unlock()
-	if c.pins.holds == nil {
-		c.pins.holds = map[schema.Version]int{}
-	}
-	c.pins.holds[at]++
 	c.pins.count.Add(1)
+	c.pins.hold(at)
 }
 
-// Release ends one Hold.
+// HoldNow returns a snapshot of the present, and keeps the undo for it until Release.
+func (c *Clock) HoldNow() schema.Version {
+	c.pins.mutex.Lock()
+	defer c.pins.mutex.Unlock()
+	c.pins.count.Add(1)
+	at := c.Now()
+	c.pins.hold(at)
+	return at
+}
+
+func (p *pins) hold(at schema.Version) {
+	if p.holds == nil {
+		p.holds = map[schema.Version]int{}
+	}
+	p.holds[at]++
+}
+
+// Release ends one Hold or HoldNow.
 func (c *Clock) Release(at schema.Version) {
 	c.pins.mutex.Lock()
 	defer c.pins.mutex.Unlock()

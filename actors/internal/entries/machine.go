@@ -77,7 +77,9 @@ type Machine struct {
 
 // leadership is what only the primary knows, and what is lost with it.
 type leadership struct {
-	ledSince   schema.Version
+	ledSince schema.Version
+	// ceiling is the host's, as last asked. That only rises.
+	ceiling    schema.Version
 	workspaces map[clock.Owner]*workspace
 	// workspaceBytes is the memory of the writes that wait in them.
 	workspaceBytes int

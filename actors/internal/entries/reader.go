@@ -58,6 +58,23 @@ func (m *Machine) grant(snapshot *messages.Snapshot, tables []schema.TableID) (*
 	return reader, nil
 }
 
+// Glance shows the tables at a version that the node's clock holds, for the present turn, unless that means waiting.
+// They have been as it shows them at least since the version that it returns.
+func (m *Machine) Glance(at schema.Version, tables []schema.TableID) (view store.View, since schema.Version, ok bool) {
+	if at < m.ledSince || m.stayAbove(at) != nil || m.checkReadable(tables, at) != nil {
+		return view, 0, false
+	}
+	since = m.ledSince
+	for _, id := range tables {
+		if t := m.tables[id]; t == nil || t.Expiry != 0 {
+			since = at // Rows expire with no write.
+		} else {
+			since = max(since, min(t.lastWrite, at))
+		}
+	}
+	return store.View{Store: m.store, At: at}, since, true
+}
+
 // admitSnapshot checks that the copy has the undo for a snapshot, and keeps later writes out of it.
 func (m *Machine) admitSnapshot(name *messages.Transaction, at schema.Version, tracked bool) error {
 	since, err := m.checkPinned(name, at)
@@ -72,7 +89,10 @@ func (m *Machine) admitSnapshot(name *messages.Transaction, at schema.Version, t
 
 // stayAbove sees to it that every later write lands above a version, whichever primary makes it.
 func (m *Machine) stayAbove(at schema.Version) error {
-	if m.clock.Observe(at); at > m.host.Ceiling() {
+	if m.clock.Observe(at); at > m.ceiling {
+		m.ceiling = m.host.Ceiling()
+	}
+	if at > m.ceiling {
 		return &blocked{overdue: errConflict("the node's lease does not reach the snapshot")}
 	}
 	return nil

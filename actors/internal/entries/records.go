@@ -165,7 +165,7 @@ func (m *Machine) applyImage(image image, version schema.Version) {
 		m.recency.note(image, version)
 	}
 	t := image.table
-	if t.feed != nil {
+	if t.lastWrite = max(t.lastWrite, version); t.feed != nil {
 		t.noteEvents(image, version)
 	}
 	switch {

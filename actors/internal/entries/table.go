@@ -33,7 +33,9 @@ type table struct {
 
 // lasting is what passes from one definition of a table to the next.
 type lasting struct {
-	sweep sweep
+	// lastWrite is the highest version that has been applied to the rows.
+	lastWrite schema.Version
+	sweep     sweep
 	// usage is nil unless the table is bounded, and feed unless it is watched.
 	usage *usage
 	feed  *feed

@@ -10,4 +10,5 @@
 //
 // A [Point] is the short cut for a statement that needs one partition for one
 // morsel: it runs to its end in a single turn of the actor and leaves no state.
+// [Node.RunTour] is the same for a query that needs many partitions, and a morsel on each node.
 package fragment

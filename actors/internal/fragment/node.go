@@ -11,6 +11,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/troupe-db/troupe/actors/internal/clock"
 	"github.com/troupe-db/troupe/actors/internal/exec"
 	"github.com/troupe-db/troupe/actors/metrics"
 	"github.com/troupe-db/troupe/messages"
@@ -32,6 +33,7 @@ const (
 type Config struct {
 	System     *actor.ActorSystem
 	Partitions Partitions
+	Clock      *clock.Clock
 	// NodeMemory is the working memory of all the queries on the node, and QueryMemory that of each.
 	NodeMemory, QueryMemory int64
 	// SpillDir holds what does not fit. Empty means the system's temporary folder.

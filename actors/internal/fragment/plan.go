@@ -36,6 +36,8 @@ type Stage struct {
 	Inputs []int
 
 	program func() (*exec.Program, error)
+	// batches holds empty batches of the stage's output.
+	batches sync.Pool
 }
 
 // Needs lists what must be read.

@@ -2,29 +2,16 @@ package fragment
 
 import (
 	"errors"
-	"time"
 
 	"github.com/troupe-db/troupe/actors/internal/entries"
 	"github.com/troupe-db/troupe/actors/internal/exec"
-	"github.com/troupe-db/troupe/actors/internal/store"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/schema"
 )
 
-const (
-	// pointBytes bounds the result of a point.
-	pointBytes = 1 << 20
-	// untimedCheckpoints spares the smallest points the cost of reading the clock.
-	untimedCheckpoints = 8
-)
-
-// errDeclined ends a point that turns out to need more than one turn or one partition.
-var errDeclined = errors.New("the statement needs a coordinator")
-
-// Point is a plan of one stage that is tried in one turn of one partition's
-// actor. Nothing else happens there meanwhile, so it needs no snapshot, and its
-// writes no transaction.
+// Point is the first stage of a plan, tried in one turn of one partition's actor. Nothing
+// else happens there meanwhile, so it needs no snapshot, and its writes no transaction.
 type Point struct {
 	Plan      *Plan
 	Partition int
@@ -35,38 +22,39 @@ type Point struct {
 	Done func(*messages.PointDone)
 
 	node *Node
+	// route, if it is set, takes the place of Partition: the point is then one node's leg of a tour.
+	route []uint32
 	// computed holds the rows of a write whose plan reads no table.
 	computed []schema.Row
 
-	view        store.View
-	emit        func(*schema.Batch) error
-	checkpoints int
-	deadline    time.Time
-
+	dash      dash
+	collected collection
 	// turnIsOver makes a point that its partition calls again, when a lock has cleared, do nothing.
 	turnIsOver bool
 	outcome    error
 	result     messages.PointDone
-	// merged holds the result once it has come in more than one batch.
-	merged *schema.Batch
 }
 
 // RunPoint runs a point on the node at an address.
 func (n *Node) RunPoint(address string, point *Point) {
-	point.node = n
-	if address != n.address {
+	point.node, point.collected = n, collection{stage: point.Plan.Stages[0], mostRows: point.MostRows}
+	switch {
+	case address != n.address:
 		n.sendPoint(address, point)
-		return
+	case len(point.route) > 0:
+		n.KeyRequestArrived()
+		startLeg(point)
+	default:
+		n.KeyRequestArrived()
+		n.config.Partitions.Submit(point.Partition, point)
 	}
-	n.KeyRequestArrived()
-	n.config.Partitions.Submit(point.Partition, point)
 }
 
 // ComputeRows runs the plan of a write that reads no table, and sets the point's partition from
 // its rows. It reports false if there is no such one partition, or the plan fails or takes long.
 func (n *Node) ComputeRows(point *Point) bool {
 	point.node = n
-	err := point.compute(&entries.Reader{}, func(batch *schema.Batch) error {
+	err := point.compute(&entries.Reader{}, consumerFunc(func(batch *schema.Batch) error {
 		for i := range batch.Len {
 			row := batch.Row(i, make(schema.Row, 0, len(batch.Columns)))
 			for column, value := range row {
@@ -81,7 +69,7 @@ func (n *Node) ComputeRows(point *Point) bool {
 			point.computed = append(point.computed, row)
 		}
 		return nil
-	})
+	}))
 	return err == nil && len(point.computed) > 0
 }
 
@@ -126,7 +114,8 @@ func (p *Point) read(reader *entries.Reader, err error) {
 		defer reader.Close()
 	}
 	if err == nil && !p.turnIsOver {
-		err = p.compute(reader, p.collect)
+		err = p.compute(reader, &p.collected)
+		p.result.Rows, p.result.Batch = uint64(p.collected.rows), p.collected.pack()
 	}
 	p.conclude(err)
 }
@@ -152,45 +141,17 @@ func (p *Point) finish(err error) {
 	case err != nil:
 		p.Done(&messages.PointDone{Error: messages.FromError(err)})
 	default:
-		if p.merged != nil {
-			p.result.Batch = Pack(p.merged)
-		}
 		p.Done(&p.result)
 	}
 }
 
-func (p *Point) compute(reader *entries.Reader, emit func(*schema.Batch) error) error {
-	program, err := p.Plan.Stages[0].program()
-	if err != nil {
-		return err
-	}
-	p.view, p.emit, p.checkpoints = reader.View, emit, 0
+func (p *Point) compute(reader *entries.Reader, out consumer) error {
+	p.dash = dash{view: reader.View, out: out}
 	budget := p.node.newBudget()
 	defer budget.Close()
-	err = program.Run(&exec.Task{Host: (*pointHost)(p), Query: budget, Env: &p.Env, Observe: observer(reader, p.Partition == p.Plan.Partitions)})
+	err := p.dash.run(p.Plan.Stages[0], exec.Task{Query: budget, Env: &p.Env, Observe: observer(reader, p.Partition == p.Plan.Partitions)})
 	p.result.ScannedRows = uint64(budget.ScannedRows())
 	return err
-}
-
-func (p *Point) collect(batch *schema.Batch) error {
-	p.result.Rows += uint64(batch.Len)
-	switch {
-	case p.result.Rows > uint64(p.MostRows) || stringBytes(batch) > pointBytes:
-		return errDeclined
-	case p.result.Batch == nil:
-		p.result.Batch = Pack(batch)
-		return nil
-	case p.merged == nil:
-		var first schema.Batch
-		if _, err := first.Unpack(p.result.Batch); err != nil {
-			return err
-		}
-		p.merged = first.Clone()
-	}
-	if p.merged.AppendRows(batch, nil); p.merged.MemorySize() > pointBytes {
-		return errDeclined
-	}
-	return nil
 }
 
 func (p *Point) write(reader *entries.Reader, changes *entries.Changes) (err error) {
@@ -199,7 +160,7 @@ func (p *Point) write(reader *entries.Reader, changes *entries.Changes) (err err
 	}
 	writer := NewWriter(p.Plan, changes)
 	if p.computed == nil {
-		err = p.compute(reader, func(batch *schema.Batch) error { return writer.writeBatch(batch, p.keeps) })
+		err = p.compute(reader, consumerFunc(func(batch *schema.Batch) error { return writer.writeBatch(batch, p.keeps) }))
 	}
 	for i := 0; i < len(p.computed) && err == nil; i++ {
 		err = writer.write(p.computed[i])
@@ -217,36 +178,4 @@ func (p *Point) keeps(row schema.Row) error {
 		return errDeclined
 	}
 	return nil
-}
-
-// pointHost is a Point as its operators see it.
-type pointHost Point
-
-func (h *pointHost) View(*schema.Table) store.View { return h.view }
-
-func (h *pointHost) Emit(batch *schema.Batch) error {
-	if batch.Len == 0 {
-		return nil
-	}
-	return h.emit(batch)
-}
-
-func (h *pointHost) Checkpoint() error {
-	switch h.checkpoints++; {
-	case h.checkpoints == untimedCheckpoints:
-		h.deadline = time.Now().Add(morsel)
-	case h.checkpoints > untimedCheckpoints && time.Until(h.deadline) <= 0:
-		return errDeclined
-	}
-	return nil
-}
-
-// A point is one run of one stage in a partition, so it has no use for these.
-
-func (*pointHost) Await(<-chan struct{}) error { return nil }
-
-func (*pointHost) Input(int) exec.Source { return nil }
-
-func (*pointHost) SystemView(string) (*schema.Table, []schema.Row, error) {
-	return nil, nil, errDeclined
 }

@@ -26,12 +26,12 @@ type remotePoint struct {
 func (n *Node) sendPoint(address string, point *Point) {
 	n.config.System.Root.RequestWithCustomSender(PID(address), &messages.RunPoint{
 		Id: n.points.add(remotePoint{point, address}), Partition: uint32(point.Partition), Plan: point.Plan.shared(),
-		Arguments: Arguments(&point.Env), MostRows: uint32(point.MostRows), Rows: EncodeRows(point.computed),
+		Arguments: Arguments(&point.Env), MostRows: uint32(point.MostRows), Rows: EncodeRows(point.computed), Route: point.route,
 	}, PID(n.address))
 }
 
 func (n *Node) servePoint(request *messages.RunPoint, sender *actor.PID) {
-	point := &Point{Partition: int(request.Partition), MostRows: int(request.MostRows), Done: func(done *messages.PointDone) {
+	point := &Point{Partition: int(request.Partition), route: request.Route, MostRows: int(request.MostRows), Done: func(done *messages.PointDone) {
 		done.Id = request.Id
 		n.reply(sender, done)
 	}}

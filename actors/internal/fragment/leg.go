@@ -1,0 +1,96 @@
+package fragment
+
+import (
+	"sync/atomic"
+
+	"github.com/troupe-db/troupe/actors/internal/exec"
+	"github.com/troupe-db/troupe/schema"
+)
+
+// leg is one node's part in a tour. It takes a point to each partition on its route in turn, and reads
+// them all at one version. It is one task, so it holds one set of operators and needs no lock.
+type leg struct {
+	*Point
+	at     schema.Version
+	budget *exec.Query
+	// visited counts the partitions that have had their turn.
+	visited int
+	// met is set by the first of two to come: the visit's end, and the return from asking for it. The second goes on.
+	met atomic.Bool
+
+	// unsettled counts the partitions whose writes are not yet safe, and the walk itself.
+	unsettled atomic.Int32
+	inDoubt   atomic.Bool
+	onSettled func(error)
+}
+
+func startLeg(point *Point) {
+	l := &leg{Point: point, at: point.node.config.Clock.HoldNow(), budget: point.node.newBudget()}
+	l.dash.out, l.onSettled = &l.collected, l.settled
+	l.unsettled.Store(1)
+	l.walk()
+}
+
+// walk visits idle partitions on its own goroutine, and returns when it must queue at one.
+func (l *leg) walk() {
+	for l.visited < len(l.route) && l.outcome == nil {
+		l.met.Store(false)
+		l.node.config.Partitions.Submit(int(l.route[l.visited]), l)
+		if !l.met.Swap(true) {
+			return
+		}
+	}
+	l.node.config.Clock.Release(l.at)
+	l.result.ScannedRows, l.result.Until = uint64(l.budget.ScannedRows()), uint64(l.at)
+	l.result.Rows, l.result.Batch = uint64(l.collected.rows), l.collected.pack()
+	l.budget.Close()
+	l.settled(nil)
+}
+
+// Run implements Task.
+func (l *leg) Run(partition Partition) { l.leave(l.visit(partition)) }
+
+// Fail implements Task.
+func (l *leg) Fail(err error) { l.leave(err) }
+
+func (l *leg) visit(partition Partition) error {
+	if l.met.Load() {
+		l.dash.checkpoints = 0 // Time spent in a mailbox says nothing of the query's size.
+	}
+	machine, err := partition.Entries()
+	if err != nil {
+		return err
+	}
+	view, since, ok := machine.Glance(l.at, l.Plan.Tables)
+	if !ok {
+		return errDeclined
+	}
+	l.dash.view, l.result.Since = view, max(l.result.Since, uint64(since))
+	if err := l.dash.run(l.Plan.Stages[0], exec.Task{Query: l.budget, Env: &l.Env}); err != nil {
+		return err
+	}
+	l.unsettled.Add(1)
+	partition.Settle(l.onSettled)
+	return nil
+}
+
+func (l *leg) leave(err error) {
+	l.outcome = err
+	l.visited++
+	if l.met.Swap(true) {
+		go l.walk() // Walking on from here would keep this partition busy.
+	}
+}
+
+func (l *leg) settled(doubt error) {
+	if doubt != nil {
+		l.inDoubt.Store(true)
+	}
+	switch {
+	case l.unsettled.Add(-1) > 0:
+	case l.inDoubt.Load():
+		l.finish(errDeclined)
+	default:
+		l.finish(l.outcome)
+	}
+}
