@@ -127,7 +127,7 @@ func (s *Service) startTour(point *fragment.Point, plan *prepared) (started bool
 	if err != nil || len(sites) == 0 {
 		return false
 	}
-	s.config.Fragments.RunTour(sites, point)
+	s.dispatcher.Schedule(func() { s.config.Fragments.RunTour(sites, point) })
 	return true
 }
 

@@ -185,6 +185,12 @@ func (h *Host) Submit(partition int, task fragment.Task) {
 	}
 }
 
+// Offer runs a brief task at once if this node's actor for a partition is idle, and reports whether it did.
+func (h *Host) Offer(partition int, task fragment.Task) bool {
+	a := h.find(partition)
+	return a != nil && a.isBrief(task) && a.mailbox.offer(task)
+}
+
 func errNotRunning() error {
 	return schema.Errorf(schema.CodeUnavailable, "the node is starting or stopping")
 }

@@ -61,22 +61,30 @@ func (m *mailbox) UserMessageCount() int {
 }
 
 func (m *mailbox) post(message any, brief bool) {
+	if brief && m.offer(message) {
+		return
+	}
+	m.mutex.Lock()
+	idle := !m.busy
+	m.busy, m.queued = true, append(m.queued, message)
+	m.mutex.Unlock()
+	if idle {
+		go m.drain()
+	}
+}
+
+// offer runs a brief message at once if the actor is idle, and reports whether it was.
+func (m *mailbox) offer(message any) bool {
 	m.mutex.Lock()
 	idle := !m.busy
 	m.busy = true
-	if !idle || !brief {
-		m.queued = append(m.queued, message)
-	}
 	m.mutex.Unlock()
-	switch {
-	case idle && brief:
-		m.invoker.InvokeUserMessage(message)
-		if !m.rest() {
+	if idle {
+		if m.invoker.InvokeUserMessage(message); !m.rest() {
 			go m.drain()
 		}
-	case idle:
-		go m.drain()
 	}
+	return idle
 }
 
 // rest makes the actor idle, unless a message is waiting.

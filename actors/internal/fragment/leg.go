@@ -13,8 +13,8 @@ type leg struct {
 	*Point
 	at     schema.Version
 	budget *exec.Query
-	// visited counts the partitions that have had their turn.
-	visited int
+	// busy lists the partitions that were busy when first asked, and are still to be visited.
+	busy []uint32
 	// met is set by the first of two to come: the visit's end, and the return from asking for it. The second goes on.
 	met atomic.Bool
 
@@ -28,15 +28,21 @@ func startLeg(point *Point) {
 	l := &leg{Point: point, at: point.node.config.Clock.HoldNow(), budget: point.node.newBudget()}
 	l.dash.out, l.onSettled = &l.collected, l.settled
 	l.unsettled.Store(1)
+	for i := 0; i < len(l.route) && l.outcome == nil; i++ {
+		if l.met.Store(false); !l.node.config.Partitions.Offer(int(l.route[i]), l) {
+			l.busy = append(l.busy, l.route[i])
+		}
+	}
 	l.walk()
 }
 
-// walk visits idle partitions on its own goroutine, and returns when it must queue at one.
+// walk visits the partitions that were busy. It returns early when it must queue at one.
 func (l *leg) walk() {
-	for l.visited < len(l.route) && l.outcome == nil {
+	for len(l.busy) > 0 && l.outcome == nil {
+		next := l.busy[0]
+		l.busy = l.busy[1:]
 		l.met.Store(false)
-		l.node.config.Partitions.Submit(int(l.route[l.visited]), l)
-		if !l.met.Swap(true) {
+		if l.node.config.Partitions.Submit(int(next), l); !l.met.Swap(true) {
 			return
 		}
 	}
@@ -76,7 +82,6 @@ func (l *leg) visit(partition Partition) error {
 
 func (l *leg) leave(err error) {
 	l.outcome = err
-	l.visited++
 	if l.met.Swap(true) {
 		go l.walk() // Walking on from here would keep this partition busy.
 	}

@@ -31,6 +31,8 @@ type Partition interface {
 type Partitions interface {
 	// Submit sends a task to this node's copy of a partition.
 	Submit(partition int, task Task)
+	// Offer runs a brief task on this goroutine if that copy is idle, and reports whether it did.
+	Offer(partition int, task Task) bool
 	// AwaitReplicated calls back, on any goroutine, when the log of this node's copy of the
 	// replicated partition has come as far as the epoch and sequence.
 	AwaitReplicated(epoch, sequence uint64, ready func(*entries.Machine, error))

@@ -9,14 +9,18 @@ import (
 
 // KeyRange is the index keys from Low up to but not including High; a nil High
 // has no end. Build them with schema.AppendOrderedKey and schema.KeyEnd.
-type KeyRange struct{ Low, High []byte }
+type KeyRange struct {
+	Low, High []byte
+	// Exact says that Low is a whole key, and the only one in the range.
+	Exact bool
+}
 
 func (r KeyRange) holds(key []byte) bool {
 	return bytes.Compare(key, r.Low) >= 0 && (r.High == nil || bytes.Compare(key, r.High) < 0)
 }
 
 // firstBudget is how many items the first block may visit. It is small for the sake of LIMIT.
-const firstBudget = 32
+const firstBudget = 8
 
 type indexPosition struct {
 	index   *index
@@ -111,10 +115,16 @@ func (c *Cursor) walkRange(budget *int) (finished bool) {
 		c.addIfVisible(it.slot)
 		return true
 	}
-	if at.reverse {
-		at.index.tree.descend(from, slot, visit)
-	} else {
-		at.index.tree.ascend(from, slot, visit)
+	tree, before := at.index.tree, *budget
+	switch {
+	case bounds.Exact && tree.filter.rulesOut(bounds.Low):
+	case at.reverse:
+		tree.descend(from, slot, visit)
+	default:
+		tree.ascend(from, slot, visit)
+	}
+	if bounds.Exact && *budget == before && !c.block.table.def.Replicated {
+		tree.noteMiss()
 	}
 	if finished && !c.addOwnRowsBefore(nil) {
 		at.skipToEnd()

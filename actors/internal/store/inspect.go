@@ -16,7 +16,7 @@ func (t *Table) Bytes() int {
 		}
 	}
 	for _, x := range t.indexes {
-		size += bytesAnItem*x.tree.items.Len() + cap(x.tree.arena)
+		size += bytesAnItem*x.tree.items.Len() + cap(x.tree.arena) + 8*len(x.tree.filter.words)
 	}
 	return size
 }

@@ -37,6 +37,7 @@ type keyTree struct {
 	// replicated partition run side by side, so they take turns with it.
 	probe     []byte
 	probeTurn sync.Mutex
+	filter    keyFilter
 }
 
 func newKeyTree() *keyTree {
@@ -101,6 +102,7 @@ func (t *keyTree) search(key []byte, slot Slot, operation func(item)) {
 }
 
 func (t *keyTree) insert(key []byte, slot Slot) {
+	t.filter.add(key)
 	it := makeItem(key, slot)
 	if it.tail == probeTail {
 		it.tail = isLong | t.allocate(key[headBytes:])

@@ -138,8 +138,9 @@ func (k *keyRanges) add(shape *keyShape, prefix schema.Row, low, high limit) {
 		first, last, hasFirst, hasLast = last, first, hasLast, hasFirst
 	}
 	k.ranges = append(k.ranges, store.KeyRange{
-		Low:  k.key(shape, prefix, first.value, hasFirst, hasFirst && !first.inclusive),
-		High: k.key(shape, prefix, last.value, hasLast, !hasLast || last.inclusive),
+		Low:   k.key(shape, prefix, first.value, hasFirst, hasFirst && !first.inclusive),
+		High:  k.key(shape, prefix, last.value, hasLast, !hasLast || last.inclusive),
+		Exact: len(prefix) == len(shape.keyTypes) && shape.index.IsPlain(),
 	})
 }
 
@@ -168,7 +169,7 @@ func (k *keyRanges) merged(reverse bool) []store.KeyRange {
 		case last < 0 || bytes.Compare(r.Low, merged[last].High) > 0:
 			merged = append(merged, r)
 		case bytes.Compare(r.High, merged[last].High) > 0:
-			merged[last].High = r.High
+			merged[last].High, merged[last].Exact = r.High, false
 		}
 	}
 	if reverse {
