@@ -15,6 +15,8 @@ type Program struct {
 	catalog *schema.Catalog
 	// idle holds trees between runs, so that a run neither compiles nor allocates buffers.
 	idle sync.Pool
+	// seekers holds scans that only compute their keys.
+	seekers sync.Pool
 }
 
 // Compile prepares a stage of a plan that was made for the catalog.

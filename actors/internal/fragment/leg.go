@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/troupe-db/troupe/actors/internal/exec"
+	"github.com/troupe-db/troupe/actors/internal/store"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -13,6 +14,8 @@ type leg struct {
 	*Point
 	at     schema.Version
 	budget *exec.Query
+	// sought, unless it is nil, spares the run in a partition that lacks these keys.
+	sought *store.Sought
 	// busy lists the partitions that were busy when first asked, and are still to be visited.
 	busy []uint32
 	// met is set by the first of two to come: the visit's end, and the return from asking for it. The second goes on.
@@ -28,6 +31,7 @@ func startLeg(point *Point) {
 	l := &leg{Point: point, at: point.node.config.Clock.HoldNow(), budget: point.node.newBudget()}
 	l.dash.out, l.onSettled = &l.collected, l.settled
 	l.unsettled.Store(1)
+	l.sought, l.outcome = l.Plan.Stages[0].sought(&l.Env)
 	for i := 0; i < len(l.route) && l.outcome == nil; i++ {
 		if l.met.Store(false); !l.node.config.Partitions.Offer(int(l.route[i]), l) {
 			l.busy = append(l.busy, l.route[i])
@@ -72,8 +76,10 @@ func (l *leg) visit(partition Partition) error {
 		return errDeclined
 	}
 	l.dash.view, l.result.Since = view, max(l.result.Since, uint64(since))
-	if err := l.dash.run(l.Plan.Stages[0], exec.Task{Query: l.budget, Env: &l.Env}); err != nil {
-		return err
+	if l.sought == nil || !view.Store.Lacks(l.sought) {
+		if err := l.dash.run(l.Plan.Stages[0], exec.Task{Query: l.budget, Env: &l.Env}); err != nil {
+			return err
+		}
 	}
 	l.unsettled.Add(1)
 	partition.Settle(l.onSettled)

@@ -21,6 +21,8 @@ type bareActors struct {
 	tasks sync.WaitGroup
 }
 
+func (b *bareActors) Offer(int, Task) bool { return false }
+
 func (b *bareActors) Submit(_ int, task Task) { b.tasks.Go(func() { task.Run(nil) }) }
 
 var _ = Describe("A node that runs a stage", func() {

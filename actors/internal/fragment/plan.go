@@ -8,7 +8,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/actors/internal/exec"
+	"github.com/troupe-db/troupe/actors/internal/store"
 	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -38,6 +40,14 @@ type Stage struct {
 	program func() (*exec.Program, error)
 	// batches holds empty batches of the stage's output.
 	batches sync.Pool
+}
+
+func (s *Stage) sought(env *expr.Env) (*store.Sought, error) {
+	program, err := s.program()
+	if err != nil {
+		return nil, err
+	}
+	return program.Sought(env)
 }
 
 // Needs lists what must be read.

@@ -117,7 +117,7 @@ func (c *Cursor) walkRange(budget *int) (finished bool) {
 	}
 	tree, before := at.index.tree, *budget
 	switch {
-	case bounds.Exact && tree.filter.rulesOut(bounds.Low):
+	case bounds.Exact && !tree.filter.mayHave(hashKey(bounds.Low)):
 	case at.reverse:
 		tree.descend(from, slot, visit)
 	default:

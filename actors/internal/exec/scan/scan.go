@@ -2,7 +2,9 @@ package scan
 
 import (
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
+	"github.com/troupe-db/troupe/actors/internal/store"
 	"github.com/troupe-db/troupe/messages"
+	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/schema"
 )
 
@@ -41,6 +43,14 @@ func (s *Scan) Produce(out flow.Consumer) error {
 		return err
 	}
 	return s.Drain(s.Reader, out)
+}
+
+// Sought returns the whole index keys that are all that a run would read, or nil if it reads in another way.
+func (s *Scan) Sought(env *expr.Env) *store.Sought {
+	if s.plan.GetAccess() != messages.Operator_Scan_ACCESS_INDEX || !s.seeker.computeRanges(env) {
+		return nil
+	}
+	return store.NewSought(s.table, s.index.ID, s.seeker.bounds.ranges)
 }
 
 // open reads everything if a range cannot be computed. The filters then raise that error, if a row gets so far.
