@@ -65,7 +65,7 @@ func (c *planCache) find(text source, catalog *schema.Catalog) (instance, bool) 
 		return instance{}, false
 	}
 	found := instance{plan, normalized.Literals}
-	if normalized.Parameters > 0 || len(normalized.Literals) == 0 { // A text with all its values written in seldom comes again.
+	if text.types != "" || len(normalized.Literals) == 0 { // A text with all its values written in seldom comes again.
 		c.byText.Add(text, found)
 	}
 	return found, true
