@@ -12,11 +12,23 @@ const (
 	redialPause = 250 * time.Millisecond
 )
 
+// A node answers one connection's small requests on one core, and meanwhile their callers all wait.
+// So calls that crowd a link spill over to another, which is dialled when first needed.
+const (
+	crowdedCalls = 8
+	// linksPerCore, over all nodes, keeps the client busy while some of its calls are away.
+	// More would only make smaller batches, and so more system calls.
+	linksPerCore     = 2
+	mostLinksPerNode = 8
+)
+
 // endpoint is an address at which a node may be, and the link to it if there is one.
 type endpoint struct {
 	grid    *Grid
 	address string
 	link    atomic.Pointer[link]
+	// overflow is the next way to the same address, or nil for the last.
+	overflow *endpoint
 
 	mutex sync.Mutex
 	// dialled is closed when the dial under way ends; nil while there is none.
@@ -25,10 +37,46 @@ type endpoint struct {
 	failedAt time.Time
 }
 
-// reach returns the open link, or nil. It waits for a dial unless the last one
+func newEndpoint(grid *Grid, address string) (first *endpoint) {
+	for range mostLinksPerNode {
+		first = &endpoint{grid: grid, address: address, overflow: first}
+	}
+	return first
+}
+
+// open returns the first link that is not crowded, or else the least crowded. It is nil unless the first is open.
+func (e *endpoint) open() *link {
+	best := e.link.Load()
+	if !best.isOpen() {
+		return nil
+	}
+	for spare := e.grid.routes.Load().linksPerNode - 1; spare > 0 && best.waiting.Load() >= crowdedCalls; spare-- {
+		e = e.overflow
+		l := e.link.Load()
+		if !l.isOpen() {
+			_, _ = e.startDial() // for a later call
+			break
+		}
+		if l.waiting.Load() < best.waiting.Load() {
+			best = l
+		}
+	}
+	return best
+}
+
+// links yields all the links that are open.
+func (e *endpoint) links(yield func(*link) bool) {
+	for ; e != nil; e = e.overflow {
+		if l := e.link.Load(); l.isOpen() && !yield(l) {
+			return
+		}
+	}
+}
+
+// reach returns an open link, or nil. It waits for a dial unless the last one
 // failed, so that a node that cannot be reached does not slow every request.
 func (e *endpoint) reach(ctx context.Context) *link {
-	if l := e.link.Load(); l.isOpen() {
+	if l := e.open(); l != nil {
 		return l
 	}
 	if dialled, failure := e.startDial(); failure == nil {
@@ -37,10 +85,7 @@ func (e *endpoint) reach(ctx context.Context) *link {
 		case <-ctx.Done():
 		}
 	}
-	if l := e.link.Load(); l.isOpen() {
-		return l
-	}
-	return nil
+	return e.open()
 }
 
 // startDial dials in the background, unless a dial is under way or has only just
@@ -85,7 +130,7 @@ func (e *endpoint) lastFailure() error {
 }
 
 func (e *endpoint) hangUp() {
-	if l := e.link.Load(); l.isOpen() {
+	for l := range e.links {
 		l.conn.Close()
 	}
 }

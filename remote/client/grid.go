@@ -14,7 +14,7 @@ import (
 // defaultPatience outlasts a failover several times.
 const defaultPatience = 20 * time.Second
 
-// Grid is a client of one cluster. Share one across a program: it pipelines all callers over one connection a node.
+// Grid is a client of one cluster. Share one across a program: it pipelines all callers over a few connections a node.
 type Grid struct {
 	seeds    []string
 	schema   string

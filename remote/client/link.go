@@ -21,6 +21,8 @@ type link struct {
 	heard   atomic.Uint64
 	closed  atomic.Bool
 	probing atomic.Bool
+	// waiting is the number of calls, to be read without the mutex.
+	waiting atomic.Int32
 
 	mutex  sync.Mutex
 	lastID uint64
@@ -56,7 +58,7 @@ func (l *link) begin() *call {
 	defer l.mutex.Unlock()
 	l.lastID++
 	c.link, c.id, l.calls[l.lastID] = l, l.lastID, c
-	c.among = len(l.calls)
+	c.among = int(l.waiting.Add(1))
 	if l.closed.Load() {
 		c.deliver(nil)
 	}
@@ -110,6 +112,7 @@ func (c *call) end() {
 	c.link.mutex.Lock()
 	delete(c.link.calls, c.id)
 	c.link.mutex.Unlock()
+	c.link.waiting.Add(-1)
 	for len(c.replies) > 0 {
 		<-c.replies
 	}

@@ -26,8 +26,10 @@ func (g *Grid) watch() {
 		case <-g.mapIsStale:
 		}
 		for _, e := range g.routes.Load().known {
-			if l := e.link.Load(); l.isOpen() && l.probing.CompareAndSwap(false, true) {
-				go g.probe(l)
+			for l := range e.links {
+				if l.probing.CompareAndSwap(false, true) {
+					go g.probe(l)
+				}
 			}
 		}
 		// A client whose only link goes silent needs another to learn of the failover.

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -18,7 +19,8 @@ type routes struct {
 	// active lists the members that take new work.
 	active []*endpoint
 	// primaries is by partition; nil where there is none.
-	primaries []*endpoint
+	primaries    []*endpoint
+	linksPerNode int
 }
 
 // partitions counts the ordinary partitions; the replicated one comes after them.
@@ -35,7 +37,7 @@ func (g *Grid) adopt(cluster *messages.ClusterMap) {
 	next := &routes{cluster: cluster, known: map[string]*endpoint{}, primaries: make([]*endpoint, len(cluster.GetPartitions()))}
 	know := func(address string) {
 		if next.known[address] = old.known[address]; next.known[address] == nil {
-			next.known[address] = &endpoint{grid: g, address: address}
+			next.known[address] = newEndpoint(g, address)
 		}
 	}
 	for _, address := range g.seeds {
@@ -52,18 +54,19 @@ func (g *Grid) adopt(cluster *messages.ClusterMap) {
 	for partition := range next.primaries {
 		next.primaries[partition] = next.known[cluster.Primary(partition).GetAddress()]
 	}
+	next.linksPerNode = min(linksPerCore*runtime.GOMAXPROCS(0)/max(len(next.active), 1), mostLinksPerNode)
 	g.routes.Store(next)
 	for address, e := range old.known {
 		// Whoever waits for a node that the cluster has given up should ask its successor.
-		if l := e.link.Load(); next.known[address] == nil || l.isOpen() && isDown(cluster, l) {
+		if next.known[address] == nil || isDown(cluster, address) {
 			e.hangUp()
 		}
 	}
 }
 
-func isDown(cluster *messages.ClusterMap, l *link) bool {
-	return slices.ContainsFunc(cluster.GetMembers(), func(m *messages.Member) bool { return m.Address == l.address && !m.IsUp() }) &&
-		!slices.ContainsFunc(cluster.GetMembers(), func(m *messages.Member) bool { return m.Address == l.address && m.IsUp() })
+func isDown(cluster *messages.ClusterMap, address string) bool {
+	return slices.ContainsFunc(cluster.GetMembers(), func(m *messages.Member) bool { return m.Address == address && !m.IsUp() }) &&
+		!slices.ContainsFunc(cluster.GetMembers(), func(m *messages.Member) bool { return m.Address == address && m.IsUp() })
 }
 
 // linkTo returns a link to a partition's primary, or else to a node that must relay.
@@ -83,7 +86,7 @@ func (g *Grid) anyLink(ctx context.Context) (*link, error) {
 	turn := int(g.turn.Add(1))
 	for i := range r.active {
 		e := r.active[(turn+i)%len(r.active)]
-		if l := e.link.Load(); l.isOpen() {
+		if l := e.open(); l != nil {
 			return l, nil
 		}
 		_, _ = e.startDial() // for a later turn
@@ -95,7 +98,7 @@ func (g *Grid) anyLink(ctx context.Context) (*link, error) {
 func (g *Grid) dialAll(ctx context.Context, r *routes) (*link, error) {
 	ended := make(chan *endpoint, len(r.known))
 	for _, e := range r.known {
-		if l := e.link.Load(); l.isOpen() {
+		if l := e.open(); l != nil {
 			return l, nil
 		}
 		dialled, _ := e.startDial()
@@ -104,7 +107,7 @@ func (g *Grid) dialAll(ctx context.Context, r *routes) (*link, error) {
 	for range r.known {
 		select {
 		case e := <-ended:
-			if l := e.link.Load(); l.isOpen() {
+			if l := e.open(); l != nil {
 				return l, nil
 			}
 		case <-ctx.Done():

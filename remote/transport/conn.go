@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"net"
 
 	"google.golang.org/protobuf/proto"
@@ -63,17 +64,7 @@ func (c *Conn) Remote() *messages.Introduction { return c.remote }
 
 // Send queues a message and returns without waiting for the network. The caller may reuse
 // the message at once. An error means that it was not sent.
-func (c *Conn) Send(message proto.Message) error {
-	word, err := clientWords.spell(message)
-	if err != nil {
-		return err
-	}
-	err = c.outbox.put(word.tag, nil, message)
-	if err != nil && errors.Is(err, errBacklog) {
-		c.fail(err)
-	}
-	return err
-}
+func (c *Conn) Send(message proto.Message) error { return c.SendAmong(math.MaxInt, message) }
 
 // SendAmong is Send for one of that many callers, each of which waits for a reply. The last of
 // them has nobody to wait for, and writes the batch itself; so a lone caller wakes no other goroutine.
