@@ -49,7 +49,7 @@ func newCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&o.peers, "peers", []string{"ignite", "redis", "duckdb"}, "`NAME,...` of ignite, ignite-h2, redis and duckdb, or none")
+	flags.StringSliceVar(&o.peers, "peers", []string{"ignite", "ignite-h2", "redis", "duckdb"}, "`NAME,...` of ignite, ignite-h2, redis and duckdb, or none")
 	flags.StringSliceVar(&o.only, "only", nil, "`NAME,...` of "+strings.Join(workloadNames(), ", ")+", or of a variant such as get/16")
 	flags.Float64Var(&o.scale, "scale", 1, "the size of the data: `F` million keys and customers")
 	flags.Uint64Var(&o.seed, "seed", 1, "`N` from which the data is generated")

@@ -17,10 +17,13 @@ type family uint8
 const (
 	troupe family = 1 << iota
 	ignite
+	igniteH2
 	redis
 	duckdb
 
 	grids = troupe | ignite
+	// sqlGrids has both of Ignite's SQL engines, since neither is always the faster.
+	sqlGrids = grids | igniteH2
 )
 
 // product is Troupe or a peer.
@@ -35,7 +38,7 @@ func products() []product {
 	return []product{
 		{"troupe", troupe, startTroupe},
 		{"ignite", ignite, igniteBuild{}.start},
-		{"ignite-h2", ignite, igniteBuild{profile: "h2"}.start},
+		{"ignite-h2", igniteH2, igniteBuild{profile: "h2"}.start},
 		{"redis", redis, startRedis},
 		{"duckdb", duckdb, startDuckDB},
 	}
