@@ -9,9 +9,12 @@ build:
 install:
 	CGO_ENABLED=0 go build -o "$(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)/troupe" ./cmd/node
 
+# The seed is fixed, so that a change and not chance fails the run. test-long draws a new one.
+SEED ?= 1
+SPEC_FLAGS := -ginkgo.seed=$(SEED) -ginkgo.no-color -ginkgo.silence-skips
 test:
-	go test -race -p 1 -timeout 20m ./... -ginkgo.label-filter='!long && !norace'
-	go test -p 1 -timeout 20m ./... -ginkgo.label-filter='norace && !long'
+	go test -race -p 1 -timeout 20m ./... $(SPEC_FLAGS) -ginkgo.label-filter='!long && !norace'
+	go test -p 1 -timeout 20m ./... $(SPEC_FLAGS) -ginkgo.label-filter='norace && !long'
 
 test-long:
 	go test -p 1 -timeout 3h ./... -ginkgo.label-filter=long -ginkgo.timeout=3h
