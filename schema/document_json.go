@@ -10,50 +10,93 @@ import (
 
 // ParseJSON reads JSON text as a document. Numbers stay exact.
 func ParseJSON(text string) (Value, error) {
-	reader := json.NewDecoder(strings.NewReader(text))
-	reader.UseNumber()
-	var tree any
-	if err := reader.Decode(&tree); err != nil {
-		return Value{}, Errorf(CodeBadValue, "%s is not valid JSON: %v", StringValue(text).Literal(), err)
+	if source := StringValue(text); !json.Valid(source.Bytes()) {
+		return Value{}, Errorf(CodeBadValue, "%s is not valid JSON: %v", source.Literal(), json.Unmarshal(source.Bytes(), new(any)))
 	}
-	if strings.TrimSpace(text[reader.InputOffset():]) != "" {
-		return Value{}, Errorf(CodeBadValue, "%s holds more than one JSON value", StringValue(text).Literal())
-	}
-	parsed, err := fromJSONTree(tree, 1)
+	parsed, err := (&validJSON{text}).value(1)
 	return Document(parsed), err
 }
 
-func fromJSONTree(tree any, depth int) (parsed Value, err error) {
+// validJSON is what is left to read of a text that package json has checked.
+// Decoding it there, into maps and slices, would take twice as long again.
+type validJSON struct{ rest string }
+
+// peek passes spaces and separators, which say nothing in a valid text, and returns what follows them.
+func (j *validJSON) peek() byte {
+	for j.rest[0] <= ' ' || j.rest[0] == ',' || j.rest[0] == ':' {
+		j.take(1)
+	}
+	return j.rest[0]
+}
+
+func (j *validJSON) take(size int) (taken string) {
+	taken, j.rest = j.rest[:size], j.rest[size:]
+	return taken
+}
+
+func (j *validJSON) value(depth int) (Value, error) {
 	if depth > MaxNesting {
 		return Value{}, Errorf(CodeLimit, "a document is nested deeper than the limit of %d levels", MaxNesting)
 	}
-	switch node := tree.(type) {
-	case bool:
-		return BoolValue(node), nil
-	case string:
-		return StringValue(node), nil
-	case json.Number:
-		return ParseExact(node.String())
-	case []any:
-		elements := make([]Value, len(node))
-		for i, element := range node {
-			if elements[i], err = fromJSONTree(element, depth+1); err != nil {
-				return Value{}, err
-			}
-		}
-		return ListValue(elements), nil
-	case map[string]any:
-		members := make([]Member, 0, len(node))
-		for name, member := range node {
-			if parsed, err = fromJSONTree(member, depth+1); err != nil {
-				return Value{}, err
-			}
-			members = append(members, Member{name, parsed})
-		}
-		return ObjectValue(members), nil
-	default:
-		return Value{}, nil
+	switch j.peek() {
+	case '"':
+		return StringValue(j.text()), nil
+	case '[':
+		return j.list(depth)
+	case '{':
+		return j.object(depth)
 	}
+	switch word := j.take(len(j.rest) - len(strings.TrimLeft(j.rest, "0123456789+-.Eaeflnrstu"))); word {
+	case "null":
+		return Value{}, nil
+	case "true", "false":
+		return BoolValue(word == "true"), nil
+	default:
+		return ParseExact(word)
+	}
+}
+
+func (j *validJSON) list(depth int) (Value, error) {
+	elements := make([]Value, 0, 8)
+	for j.take(1); j.peek() != ']'; {
+		element, err := j.value(depth + 1)
+		if err != nil {
+			return Value{}, err
+		}
+		elements = append(elements, element)
+	}
+	j.take(1)
+	return ListValue(elements), nil
+}
+
+func (j *validJSON) object(depth int) (Value, error) {
+	members := make([]Member, 0, 8)
+	for j.take(1); j.peek() != '}'; {
+		name := j.text()
+		member, err := j.value(depth + 1)
+		if err != nil {
+			return Value{}, err
+		}
+		members = append(members, Member{name, member})
+	}
+	j.take(1)
+	return ObjectValue(members), nil
+}
+
+func (j *validJSON) text() string {
+	end := 1
+	for ; j.rest[end] != '"'; end++ {
+		if j.rest[end] == '\\' {
+			end++
+		}
+	}
+	quoted := j.take(end + 1)
+	if !strings.Contains(quoted, `\`) && utf8.ValidString(quoted) {
+		return quoted[1:end]
+	}
+	var unescaped string
+	_ = json.Unmarshal([]byte(quoted), &unescaped) // It is valid.
+	return unescaped
 }
 
 // AppendJSON appends any value as JSON text. What JSON has no form for becomes a string.

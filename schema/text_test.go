@@ -67,6 +67,26 @@ var _ = Describe("Values as text", func() {
 		}
 	})
 
+	It("read JSON as package json does", func() {
+		var generate func(depth int) any
+		generate = func(depth int) any {
+			text := textOf(4, "a", ",", ":", "]", " ", "é", `"`, `\`, "\n", "<")
+			list, object := []any{}, map[string]any{}
+			for i := random.IntN(depth + 1); i > 0; i-- {
+				list, object[text+textOf(3, "b", "}")] = append(list, generate(depth-1)), generate(depth-1)
+			}
+			return []any{nil, true, false, text, random.NormFloat64() * 1e-7, float64(random.Int32()), list, object}[random.IntN(8)]
+		}
+		for range rounds {
+			want := generate(3)
+			text, _ := json.MarshalIndent(want, textOf(2, "\r"), textOf(3, " ", "\t"))
+			document, err := schema.ParseJSON(string(text))
+			var got any
+			Expect(json.Unmarshal(document.AppendJSON(nil), &got), err).To(Succeed())
+			Expect([]any{got}).To(Equal([]any{want}))
+		}
+	})
+
 	It("quote strings as package json does", func() {
 		for range rounds {
 			text := textOf(5, "a", " ", "é", "🎭", `"`, `\`, "\n", "\x00", "\x7f", "\xff", "\u2028", "\u2029")

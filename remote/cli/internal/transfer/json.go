@@ -45,6 +45,7 @@ func (r *jsonReader) members(text string) (cells []cell, err error) {
 	if !object.IsObject() {
 		return nil, errors.New("each line must be one JSON object")
 	}
+	cells = make([]cell, 0, min(len(*r.names), schema.MaxColumns))
 	for name, value := range object.Members() {
 		place, known := r.places[name]
 		if !known {
