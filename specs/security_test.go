@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -115,6 +116,19 @@ var _ = Describe("A secured cluster", func() {
 		only.Start()
 		Expect(answerOf(ctx, cluster.ClientAs("ann", "very secret"), "SELECT 1")).To(HaveLen(1))
 	})
+
+	It("gets its first user back from whoever can restart a node", func(ctx SpecContext) {
+		reset := false
+		cluster := harness.Start(harness.Options{Secured: true, Durable: true, Config: small, Adjust: func(_ int, c *node.Config) { c.ResetAdmin = reset }})
+		mustExec(ctx, cluster.Client(), "CREATE USER ann WITH PASSWORD 'lost'", "GRANT ADMIN ON ALL SCHEMAS TO ann", "REVOKE ADMIN ON ALL SCHEMAS FROM admin")
+		cluster.Node(0).Stop()
+		Expect(harness.Run("secure", cluster.Secrets, "localhost", "--new-password").ExitCode).To(BeZero())
+		password, err := os.ReadFile(security.PasswordPath(cluster.Secrets))
+		Expect(password, err).NotTo(ContainSubstring(cluster.Admin.Password))
+		reset = true
+		cluster.Node(0).Start()
+		mustExec(ctx, cluster.ClientAs("admin", strings.TrimSpace(string(password))), "ALTER USER ann WITH PASSWORD 'found'")
+	}, Label("norace"))
 
 	It("hangs up on a caller that says nothing", Label("norace"), func() {
 		socket, err := net.Dial("tcp", harness.Start(harness.Options{Secured: true, Config: small}).Addresses()[0])

@@ -12,7 +12,8 @@ import (
 )
 
 func newSecureCommand() *cobra.Command {
-	return &cobra.Command{
+	var newPassword bool
+	command := &cobra.Command{
 		Use:   "secure DIR HOST...",
 		Short: "Make the certificates and the first user that a cluster needs beyond loopback",
 		Long: `Make a certificate authority and a first user in DIR, unless it has them, and for each HOST
@@ -23,6 +24,11 @@ to renew a certificate; a running node notices new files by itself.`,
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
 			dir, nodes, out := args[0], args[1:], command.OutOrStdout()
+			if newPassword {
+				if err := security.NewPassword(dir); err != nil {
+					return err
+				}
+			}
 			if err := security.Issue(dir, nodes...); err != nil {
 				return err
 			}
@@ -35,4 +41,6 @@ to renew a certificate; a running node notices new files by itself.`,
 			return nil
 		},
 	}
+	command.Flags().BoolVar(&newPassword, "new-password", false, "replace the first user's lost password; troupe start --reset-admin then gives it effect")
+	return command
 }

@@ -58,6 +58,7 @@ its partitions to the other nodes and stops; a second signal stops it at once.`,
 	flags.StringSliceVar(&config.Join, "join", nil, "nodes of the cluster to join, as `HOST:PORT,...`")
 	flags.IntVar(&config.Expect, "expect", 0, "form one new cluster with `N` nodes that have the same --join")
 	flags.StringVar(&config.Security, "security", "", "this node's `DIR` from troupe secure; needed to listen beyond loopback")
+	flags.BoolVar(&config.ResetAdmin, "reset-admin", false, "give the first user all rights and the password from troupe secure again")
 	flags.StringVar(&config.DataDir, "data", "", "`DIR` for the node's data (default ./"+node.DefaultDataDir+")")
 	flags.BoolVar(&config.InMemory, "in-memory", false, "keep nothing on disk")
 	flags.IntVar(&config.Partitions, "partitions", 0, "`N` partitions in a new cluster (default 32)")

@@ -44,6 +44,8 @@ type Config struct {
 	// Security is this node's folder from troupe secure. Without one the node has neither TLS nor users,
 	// and listens only on loopback.
 	Security string
+	// ResetAdmin makes that folder's first user an administrator with the folder's password again, as the node joins.
+	ResetAdmin bool
 
 	// DataDir holds the log and the node's identity, by default in DefaultDataDir.
 	DataDir string

@@ -28,8 +28,10 @@ type Node struct {
 	web    *web.Server
 	actors *actors.Node
 	// identity is nil for an open node.
-	identity *security.Identity
-	close    func() error
+	identity   *security.Identity
+	resetAdmin bool
+	logger     *slog.Logger
+	close      func() error
 }
 
 // Start starts a node, and returns when it serves as a member of its cluster. The context
@@ -81,7 +83,7 @@ func Open(config Config) (*Node, error) {
 		return nil, err
 	}
 	server.Serve(cast.Placement, reception(cast))
-	n := &Node{server: server, actors: cast, identity: identity}
+	n := &Node{server: server, actors: cast, identity: identity, resetAdmin: config.ResetAdmin, logger: config.Logger}
 	n.close = sync.OnceValue(func() error {
 		if n.web != nil {
 			n.web.Close()
@@ -104,8 +106,15 @@ func (n *Node) Join(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if n.resetAdmin && first == nil {
+		return schema.Errorf(schema.CodeBadArgument, "--reset-admin needs a security folder that names a first user: troupe secure makes it")
+	}
 	if err := n.actors.Placement.Join(ctx); err != nil {
 		return err
+	}
+	if n.resetAdmin {
+		n.logger.Warn("resetting the first user's password and rights", "user", first.Name)
+		return n.actors.RestoreUser(ctx, *first)
 	}
 	return n.actors.ProvideUsers(ctx, first)
 }

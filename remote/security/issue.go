@@ -103,15 +103,19 @@ func newTemplate(name string, life time.Duration) *x509.Certificate {
 	return &x509.Certificate{Subject: pkix.Name{CommonName: name, OrganizationalUnit: []string{"Troupe"}}, NotBefore: start, NotAfter: start.Add(life)}
 }
 
+// NewPassword makes a random password for the first user in dir. Issue passes its hash on to the nodes' folders.
+func NewPassword(dir string) error {
+	password := rand.Text()
+	return errors.Join(
+		writeFile(dir, passwordFile, []byte(password+"\n")),
+		writeFile(dir, firstUserFile, []byte(FirstUserName+":"+access.HashPassword(password)+"\n")))
+}
+
 func provideAuthority(dir string) error {
 	if _, err := os.Stat(AuthorityPath(dir)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	password := rand.Text()
-	err := errors.Join(
-		writeFile(dir, passwordFile, []byte(password+"\n")),
-		writeFile(dir, firstUserFile, []byte(FirstUserName+":"+access.HashPassword(password)+"\n")))
-	if err != nil {
+	if err := NewPassword(dir); err != nil {
 		return err
 	}
 	template := newTemplate("Troupe authority "+rand.Text()[:8], authorityLife)
