@@ -138,6 +138,10 @@ public final class Tour {
     expect("[]", rows(meta.getExportedKeys("PUBLIC", null, "Note"), 1));
     expect("[]", rows(meta.getProcedures("PUBLIC", null, "%"), 1));
     expect("[]", rows(meta.getProcedureColumns("PUBLIC", null, "%", "%"), 1));
+    if (!url.contains("useInformationSchema=false")) { // That option makes it read MySQL's own tables of grants.
+      expect("[]", rows(meta.getTablePrivileges("PUBLIC", null, "%"), 1));
+      expect("[]", rows(meta.getColumnPrivileges("PUBLIC", null, "Note", "%"), 1));
+    }
     expect("[id]", rows(meta.getBestRowIdentifier("PUBLIC", null, "Note", 0, true), 2));
     expect(true, meta.getTypeInfo().next() && meta.getTableTypes().next() && meta.getSQLKeywords() != null);
   }
