@@ -35,6 +35,8 @@ require (
 	modernc.org/sqlite v1.64.0
 )
 
+require github.com/creack/pty v1.1.24
+
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect
 	github.com/Masterminds/semver/v3 v3.5.0 // indirect

@@ -3,6 +3,7 @@ package specs_test
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gexec"
 
+	"github.com/troupe-db/troupe/remote/follow"
 	"github.com/troupe-db/troupe/remote/node"
 	"github.com/troupe-db/troupe/specs/internal/harness"
 )
@@ -121,6 +123,35 @@ var _ = Describe("troupe follow", Ordered, ContinueOnFailure, Label("norace"), f
 		Eventually(f.start("--remove")).Should(gexec.Exit(0))
 		Expect(f.count(ofDatabase)).To(BeZero())
 		Expect(f.count(`SELECT count(*) FROM pg_publication`)).To(BeZero())
+	})
+
+	It("catches up by applying many transactions in one commit", func(ctx SpecContext) {
+		const transactions = 1000
+		f := begin(ctx, harness.Options{})
+		f.onSource(`CREATE TABLE t (id int PRIMARY KEY)`)
+		var commits atomic.Int64
+		behind, catchUp := context.WithCancel(ctx)
+		running, stop := context.WithCancel(ctx)
+		ended := make(chan error, 1)
+		go func() {
+			ended <- follow.Run(running, f.grid, follow.Config{URL: f.url, Logger: slog.New(slog.DiscardHandler), Applied: func(follow.Position) {
+				if commits.Add(1) > 1 { // The first is the copy, after which the stream starts.
+					<-behind.Done()
+				}
+			}})
+		}()
+		defer func() { catchUp(); stop(); Expect(<-ended).To(Succeed()) }()
+		Eventually(commits.Load).Should(BeEquivalentTo(2))
+
+		f.onSource(fmt.Sprintf(`DO $$ BEGIN FOR i IN 1..%d LOOP INSERT INTO t VALUES (i); COMMIT; END LOOP; END $$`, transactions))
+		Eventually(func() (sent bool, err error) {
+			err = f.source.QueryRow(ctx, `SELECT sent_lsn >= pg_current_wal_flush_lsn() FROM pg_stat_replication r
+				JOIN pg_replication_slots s ON s.active_pid = r.pid WHERE database = current_database()`).Scan(&sent)
+			return sent, err
+		}).Should(BeTrue())
+		catchUp()
+		f.eventually(`SELECT COUNT(*) FROM t`).Should(ConsistOf(fmt.Sprintf("(%d)", transactions)))
+		Expect(commits.Load()).To(BeNumerically("<", transactions/10))
 	})
 
 	It("gives Chinook's answers on both sides", func(ctx SpecContext) {

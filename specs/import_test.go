@@ -116,6 +116,25 @@ var _ = Describe("troupe import and export", Ordered, ContinueOnFailure, Label("
 		Entry("bytes that are not UTF-8", "id,who\n1,Lu\xeds\n", "--encoding=utf-8", "line 2: it is not UTF-8"),
 	)
 
+	DescribeTable("reads the values of a new column", func(ctx SpecContext, written string, want ...string) {
+		mustRun("import", "fresh", saved("f.tsv", "v\n"+strings.ReplaceAll(written, "|", "\n")))
+		Expect(answerOf(ctx, grid, `SELECT v FROM fresh`)).To(ConsistOf(want))
+	},
+		Entry("codes that look like exponents", "12E3|45", "('12E3')", "('45')"),
+		Entry("exponents", "1.2E3|5e-1|1e+02", "(1200)", "(0.5)", "(100)"),
+		Entry("thousands and minus signs", "1'234'567.5|(1,000.25)|2-|−.5|7.", "(1234567.50)", "(-1000.25)", "(-2.00)", "(-0.50)", "(7.00)"),
+		Entry("groups that are no thousands", "1,23,456|1", "('1,23,456')", "('1')"),
+		Entry("a clock of twelve hours", "3/14/2009 1:05 PM|3/4/2009 0:30", "('2009-03-14 13:05:00')", "('2009-03-04 00:30:00')"),
+		Entry("zones", "2009-03-04T01:00:00+02:00", "('2009-03-03 23:00:00+00:00')"),
+	)
+
+	It("shifts no time for a column that has no zone", func(ctx SpecContext) {
+		mustRun("sql", "-e", `CREATE TABLE fresh (at TIMESTAMP)`)
+		Expect(run("import", "fresh", saved("f.csv", "at\n2009-03-04 01:00+10:00\n")).Stderr).To(ContainSubstring("line 2, column at: '2009-03-04 01:00+10:00' has a time zone"))
+		mustRun("import", "fresh", saved("f.csv", "at\n2009-03-04T01:00Z\n2009-03-04 01:00+00:00\n"))
+		Expect(answerOf(ctx, grid, `SELECT DISTINCT at FROM fresh`)).To(ConsistOf("('2009-03-04 01:00:00')"))
+	})
+
 	It("keeps separators in the text of a lone column", func(ctx SpecContext) {
 		mustRun("sql", "-e", `CREATE TABLE fresh (t VARCHAR)`)
 		mustRun("import", "fresh", saved("f.csv", "t\nx;\n;\na;b\n\"\x01\"\n"))

@@ -28,7 +28,7 @@ func complete(ctx context.Context, grid *client.Grid, earlier, line string, at i
 	word := lastWord.FindString(head)
 	head = strings.TrimSuffix(head, word)
 
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	type column struct{ SchemaName, TableName, ColumnName string }
 	columns, _ := client.Select[column](ctx, grid, `SELECT SCHEMA_NAME, TABLE_NAME, COLUMN_NAME FROM SYS.TABLE_COLUMNS`) // keywords still complete
