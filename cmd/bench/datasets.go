@@ -55,7 +55,7 @@ func (d dataset) definition(f family) []string {
 	}
 	statements = append(statements, invoiceTable+
 		`, PRIMARY KEY (id, customerId)) WITH "affinity_key=customerId,cache_name=Invoice,key_type=InvoiceKey,value_type=Invoice"`)
-	if f == ignite { // It indexes an affinity key by itself.
+	if f&(ignite|igniteH2) != 0 { // It indexes an affinity key by itself.
 		return statements
 	}
 	return append(statements, payerIndex)
