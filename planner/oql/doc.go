@@ -4,5 +4,5 @@
 // NULL stands for, and picks the plain comparison that has OQL's meaning. Typed fields thus compare just as in SQL.
 // A value inside a document, whose kind only the row knows, compares by its key (expr.KeyOf), which indexes hold too.
 //
-// It may import planner/expr, planner/logical, planner/sql/lex and schema.
+// It may import planner/expr, planner/formula, planner/logical, planner/sql/lex and schema.
 package oql

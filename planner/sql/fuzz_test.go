@@ -37,6 +37,7 @@ var fuzzSeeds = []string{
 	`CREATE TABLE IF NOT EXISTS s . t ( a INT AUTO_INCREMENT , b DECIMAL ( 5 , 2 ) NOT NULL DEFAULT 1 CHECK ( b > a ) , CONSTRAINT k PRIMARY KEY ( a ) , ` +
 		`UNIQUE ( b ) , FOREIGN KEY ( a ) REFERENCES Customer NOT ENFORCED ) WITH "affinity_key=a"`,
 	`ALTER TABLE Invoice ADD COLUMN IF NOT EXISTS x INT DEFAULT 1 , RENAME COLUMN total TO sum , ALTER id BIGINT , DROP ( x ) , DROP INDEX invoice_day`,
+	`CREATE TABLE Copy ( PRIMARY KEY ( id ) ) WITH "backups=1" AS SELECT id , name FROM Kiwi`,
 	`CREATE OR REPLACE VIEW v ( a ) AS SELECT id FROM Kiwi`,
 	`CREATE HASH INDEX i ON Customer ( LOWER ( name ) ) , INDEX j ON / Customer c , c . name . split ( ',' ) p ( p [ * ] ) , KEY INDEX ON / Customer ( id )`,
 	`CREATE UNIQUE INDEX i ON Customer ( name DESC ) INLINE_SIZE 3`,

@@ -49,7 +49,7 @@ func (s *scanner) next() (Token, error) {
 func (s *scanner) skipBlanks() bool {
 	for {
 		switch rest := s.text[s.at:]; {
-		case rest == "" || '!' <= rest[0] && rest[0] <= '~' && rest[0] != '-' && rest[0] != '/':
+		case rest == "" || surelyStartsToken(rest[0]):
 			return true
 		case rest[0] == ' ':
 			s.at++
@@ -187,6 +187,9 @@ func (s *scanner) take(belongs func(rune) bool) string {
 	s.at += len(rest)
 	return rest
 }
+
+// surelyStartsToken reports visible ASCII that begins no comment.
+func surelyStartsToken(b byte) bool { return '!' <= b && b <= '~' && b != '-' && b != '/' }
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark }
 

@@ -6,5 +6,7 @@
 // a view, a CTE or the operand of BETWEEN, is bound twice from its syntax, and a
 // budget stops a short text from growing into a huge plan.
 //
+// A long INSERT of plain values has a short cut, [Bulk].
+//
 // It may import dialect, lex, names, planner/logical, planner/expr and schema.
 package bind
