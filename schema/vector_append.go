@@ -48,7 +48,7 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) {
 		return
 	case kind.IsBytes() && src.Type.Kind.IsBytes():
 		v.decode()
-		v.Spans = slices.Grow(v.Spans, count)
+		v.Spans = withRoom(v.Spans, count)
 		for i := range count {
 			v.appendSpan(src.Bytes(at(i)))
 		}
@@ -134,8 +134,8 @@ func (v *Vector) makeHuge() {
 func (v *Vector) appendSpan(b []byte) {
 	v.Spans = append(v.Spans, Span{Start: uint32(len(v.Data)), Len: uint32(len(b))})
 	if len(b) > 0 {
-		// Borrowed Data has no spare capacity, so append moves it into memory of our own.
-		v.Data, v.borrowed = append(v.Data, b...), false
+		// Borrowed Data has no spare capacity, so it moves into memory of our own.
+		v.Data, v.borrowed = append(withRoom(v.Data, len(b)), b...), false
 	}
 }
 
@@ -192,14 +192,24 @@ func (v *Vector) adoptScale(scale int32) bool {
 // appendPicked appends the given rows of src, or all of them for nil.
 func appendPicked[T any](dst, src []T, rows []int32) []T {
 	if rows == nil {
-		return append(dst, src...)
+		return append(withRoom(dst, len(src)), src...)
 	}
-	dst = slices.Grow(dst, len(rows))
+	dst = withRoom(dst, len(rows))
 	added := dst[len(dst):][:len(rows)]
 	for i, row := range rows {
 		added[i] = src[row]
 	}
 	return dst[:len(dst)+len(rows)]
+}
+
+// withRoom makes room for more elements. It doubles a buffer of up to a few million, which append would grow
+// by a quarter at a time, and so copy five times over.
+func withRoom[T any](s []T, more int) []T {
+	const mostDoubled = 1 << 21
+	if len(s)+more <= cap(s) {
+		return s
+	}
+	return slices.Grow(s, max(more, min(len(s), mostDoubled)))
 }
 
 // repeated turns one element into n, and leaves an absent slice absent.

@@ -168,9 +168,9 @@ func dateArithmetic(op Op, args []Expr) (Expr, error) {
 	switch {
 	case op == OpSubtract && left == schema.Date && right == schema.Date:
 		return DateDiff("DAY", args[1], args[0])
-	case op == OpAdd && isDays(left) && hasDay(right):
+	case op == OpAdd && isDays(left) && right.HasDay():
 		return DateAdd("DAY", args[0], args[1])
-	case !hasDay(left) || !isDays(right):
+	case !left.HasDay() || !isDays(right):
 		return nil, nil
 	case op == OpAdd:
 		return DateAdd("DAY", args[1], args[0])

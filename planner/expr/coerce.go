@@ -62,8 +62,6 @@ func convertValue(op Op, v schema.Value, to schema.Type) (schema.Value, error) {
 	return schema.Cast(v, to)
 }
 
-func hasDay(k schema.Kind) bool { return k == schema.Date || k.IsTimestamp() }
-
 // CommonType is the type in which values of two types meet, as the branches of a CASE or a UNION do.
 func CommonType(a, b schema.Type) (schema.Type, error) {
 	if a.Kind > b.Kind {
@@ -78,7 +76,7 @@ func CommonType(a, b schema.Type) (schema.Type, error) {
 		return schema.DecimalType(0, commonScale(a.Scale, b.Scale)), nil
 	case high.IsFloat():
 		return schema.TypeOf(schema.Double), nil
-	case low == high || hasDay(low) && hasDay(high) || low == schema.Binary && high == schema.UUID:
+	case low == high || low.HasDay() && high.HasDay() || low == schema.Binary && high == schema.UUID:
 		return schema.TypeOf(high), nil
 	case high == schema.JSON || high == schema.Varchar:
 		return readAs(low), nil

@@ -98,7 +98,7 @@ func ListItems(list schema.Value, t schema.Type) ([]schema.Value, error) {
 	}
 	for i, item := range items {
 		kind := item.Kind()
-		if item.IsNull() || t.Kind == schema.Null || kind.IsNumeric() && t.Kind.IsNumeric() || hasDay(kind) && hasDay(t.Kind) {
+		if item.IsNull() || t.Kind == schema.Null || kind.IsNumeric() && t.Kind.IsNumeric() || kind.HasDay() && t.Kind.HasDay() {
 			continue
 		}
 		var err error

@@ -47,7 +47,7 @@ func renamed(op Op, count int) shorthand {
 
 // truncate cuts a number toward zero, or a timestamp to its day.
 func truncate(_ string, args []Expr) (Expr, error) {
-	if len(args) == 1 && hasDay(args[0].Type().Kind) {
+	if len(args) == 1 && args[0].Type().Kind.HasDay() {
 		return NewCall(opDateTrunc, Constant(schema.StringValue("DAY")), args[0])
 	}
 	return NewCall(opTruncate, args...)

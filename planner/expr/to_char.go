@@ -19,7 +19,7 @@ func toChar(in *invocation) (schema.Value, error) {
 	switch v := in.args[0]; {
 	case len(in.args) == 2 && v.Kind().IsNumeric():
 		formatted, err = formatNumber(v, in.text(1))
-	case len(in.args) == 2 && (hasDay(v.Kind()) || v.Kind() == schema.Time):
+	case len(in.args) == 2 && (v.Kind().HasDay() || v.Kind() == schema.Time):
 		formatted, err = formatMoment(v.Time(), in.text(1))
 	default:
 		formatted = v.String()

@@ -110,3 +110,34 @@ var _ = It("needs of an index no more than a matching row has, whatever is typed
 	}
 	Expect(matched).To(BeNumerically(">", 100))
 })
+
+var _ = It("skips no word that is near a misspelt one", func() {
+	random := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0))
+	word := func() (letters string) {
+		for range 1 + random.IntN(6) {
+			letters += []string{"a", "b", "c", "d", "é"}[random.IntN(5)]
+		}
+		return letters
+	}
+	words := make([]string, 2000)
+	for i := range words {
+		words[i] = word()
+	}
+	slices.Sort(words)
+	for range 100 {
+		query, err := fulltext.Parse(word() + []string{"~1", "~2"}[random.IntN(2)])
+		Expect(err).NotTo(HaveOccurred())
+		span := query.Needs()[0][0]
+		var reached []string
+		for at := 0; at < len(words); at++ {
+			if span.Admits(words[at]) {
+				reached = append(reached, words[at])
+			} else {
+				next, _ := slices.BinarySearch(words, span.After(words[at]))
+				Expect(next).To(BeNumerically(">", at))
+				at = next - 1
+			}
+		}
+		Expect(slices.Equal(reached, slices.DeleteFunc(slices.Clone(words), func(w string) bool { return !span.Admits(w) }))).To(BeTrue())
+	}
+})

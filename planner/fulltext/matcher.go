@@ -105,8 +105,8 @@ func (m *Matcher) count(t *term, words []string) (count float64) {
 	for _, word := range words {
 		switch {
 		case !t.spans[0].has(word):
-		case t.fuzzy != nil:
-			count += 1 / float64(1+t.fuzzy.edits(word))
+		case t.spans[0].near != nil:
+			count += 1 / float64(1+t.spans[0].near.edits(word))
 		default:
 			count++
 		}

@@ -95,13 +95,9 @@ func (p *parser) pattern(typed string, compile func(string) (Span, error)) []*te
 
 func (p *parser) fuzzy(typed string) []*term {
 	near := &speller{word: []rune(fold(unescape(typed))), most: p.count(maxEdits, maxEdits)}
-	terms := p.pattern(typed, func(string) (Span, error) {
-		return Span{High: afterAll, Admits: func(word string) bool { return near.edits(word) <= near.most }}, nil
+	return p.pattern(typed, func(string) (Span, error) {
+		return Span{High: afterAll, near: near, Admits: func(word string) bool { return near.edits(word) <= near.most }}, nil
 	})
-	for _, t := range terms {
-		t.fuzzy = near
-	}
-	return terms
 }
 
 // between reads "low TO high" and a closing bracket. A * leaves an end open.

@@ -40,8 +40,6 @@ type term struct {
 	spans []Span
 	// slop is how many positions a phrase's words may be out of place.
 	slop int
-	// fuzzy is set for a word that may be misspelt.
-	fuzzy *speller
 }
 
 // Needs tells an index where to look: a row that matches has, for each list, a word in one of its spans.

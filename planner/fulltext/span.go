@@ -3,7 +3,6 @@ package fulltext
 import (
 	"regexp"
 	"strings"
-	"unicode/utf8"
 )
 
 // afterAll sorts after every word, since no UTF-8 has this byte.
@@ -14,6 +13,16 @@ type Span struct {
 	Low, High string
 	// Admits is nil if all do.
 	Admits func(word string) bool
+	// near is set if the words are those near one.
+	near *speller
+}
+
+// After returns a string above a word, with no word of the span in between. An index can skip there.
+func (s Span) After(word string) string {
+	if s.near != nil {
+		return s.near.after(word)
+	}
+	return justAfter(word)
 }
 
 func (s Span) has(word string) bool {
@@ -62,42 +71,4 @@ func wildcard(term string) (Span, error) {
 		}
 		term = term[end+1:]
 	}
-}
-
-// speller counts the edits from one word to others: insertions, deletions, substitutions, and swaps of neighbours.
-type speller struct {
-	word []rune
-	most int
-}
-
-// edits is more than most for any word that is too far.
-func (s speller) edits(word string) int {
-	if gap := utf8.RuneCountInString(word) - len(s.word); gap > s.most || -gap > s.most {
-		return s.most + 1
-	}
-	other := make([]rune, 0, 16) // On the stack, for most words.
-	for _, r := range word {
-		other = append(other, r)
-	}
-	return distance(s.word, other, s.most)
-}
-
-// distance tries each kind of edit at the first difference, which is quick since the budget is at most two.
-func distance(a, b []rune, budget int) int {
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	switch {
-	case len(a) == 0 || len(b) == 0:
-		return len(a) + len(b)
-	case budget == 0:
-		return 1
-	case budget == 1 && len(a) > 2 && len(b) > 2 && a[len(a)-1] != b[len(b)-1]:
-		return 2 // One edit cannot mend both ends.
-	}
-	rest := min(distance(a[1:], b[1:], budget-1), distance(a[1:], b, budget-1), distance(a, b[1:], budget-1))
-	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
-		rest = min(rest, distance(a[2:], b[2:], budget-1))
-	}
-	return 1 + rest
 }

@@ -68,6 +68,10 @@ var _ = Describe("a window", func() {
 					calls = append(calls, aggregate(name, scrambled))
 				}
 				var expected []schema.Row
+				if ends[0] == -unbounded {
+					calls = append(calls, aggregate(expr.Sum, scrambled))
+					calls[len(calls)-1].Distinct = true
+				}
 				for _, row := range rows {
 					frame := slices.DeleteFunc(slices.Clone(rows), func(other schema.Row) bool {
 						distance := int(measure(other) - measure(row))
@@ -75,6 +79,9 @@ var _ = Describe("a window", func() {
 					})
 					result := slices.Clone(row)
 					for _, c := range calls {
+						if c.Distinct { // The argument repeats every 11 rows.
+							frame = frame[:min(len(frame), 11)]
+						}
 						result = append(result, fold(c, frame))
 					}
 					expected = append(expected, result)

@@ -26,7 +26,12 @@ func words() store.Extractor {
 func TextProbe(index schema.IndexID, span fulltext.Span) store.Probe {
 	probe := store.Probe{Index: index, KeyRange: store.KeyRange{Low: []byte(span.Low), High: []byte(span.High)}}
 	if span.Admits != nil {
-		probe.Admits = func(key []byte) bool { return span.Admits(string(key[:len(key)-1])) }
+		probe.Seek = func(key []byte) []byte {
+			if word := schema.BytesValue(schema.Varchar, key[:len(key)-1]).Text(); !span.Admits(word) {
+				return []byte(span.After(word))
+			}
+			return key
+		}
 	}
 	return probe
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"math"
 	"math/bits"
 	"slices"
@@ -8,15 +9,15 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// itemsInRow is about how many index items can be walked in the time that it takes to read and test a row.
-const itemsInRow = 16
+// About so many index items can be walked in the time that it takes to read and test a row, and to seek a key.
+const itemsInRow, itemsInSeek = 16, 8
 
 // Probe is a range of the keys of an index or, if PrimaryKey is set, just that key, as [Cursor.Lookup] takes it.
 type Probe struct {
 	Index schema.IndexID
 	KeyRange
-	// Admits, if set, leaves out the keys in the range for which it is false. It is asked about once for each.
-	Admits     func(key []byte) bool
+	// Seek, if set, leaves out some keys in the range. It returns a wanted key as it is, and for any other, a later one at which to go on.
+	Seek       func(key []byte) []byte
 	PrimaryKey schema.Row
 }
 
@@ -41,9 +42,8 @@ type clauseWalk struct {
 	slot    Slot
 	visited int
 	found   slotSet
-	// judged is the key that the probe was last asked about, and admitted its answer.
-	judged   []byte
-	admitted bool
+	// sought is what the probe's Seek last returned.
+	sought []byte
 }
 
 // Search opens the cursor on candidates: it gives, once each and in no particular order, every row
@@ -114,8 +114,10 @@ func (c *Cursor) advance(walk *clauseWalk) {
 	hasRoom := func() bool { return walk.visited < end && !c.block.isFull(maxScatteredRows) }
 	for ; len(walk.probes) > 0 && hasRoom(); walk.probes, walk.entered, walk.visited = walk.probes[1:], false, walk.visited+1 {
 		if key := walk.probes[0].PrimaryKey; key == nil {
-			if !c.walkProbe(walk, hasRoom) {
-				return
+			for !c.walkProbe(walk, hasRoom) {
+				if !hasRoom() {
+					return
+				}
 			}
 		} else if slot, found := t.locate(c.rowWithKey(key), t.def.KeyPositions()); found {
 			c.note(walk, slot)
@@ -123,22 +125,26 @@ func (c *Cursor) advance(walk *clauseWalk) {
 	}
 }
 
-// walkProbe notes the slots in a clause's first range while there is room, and reports whether it reached the range's end.
+// walkProbe notes the slots in a clause's first range until room runs out or it must seek, and reports whether it reached the range's end.
 func (c *Cursor) walkProbe(walk *clauseWalk, hasRoom func() bool) (finished bool) {
 	probe := &walk.probes[0]
 	if !walk.entered {
 		walk.entered, walk.key, walk.slot = true, append(walk.key[:0], probe.Low...), 0
-		walk.judged = walk.judged[:0]
+		walk.sought = walk.sought[:0]
 	}
 	finished = true
+	passed := 0
 	tree := c.block.table.index(probe.Index).tree
 	tree.ascend(walk.key, walk.slot, func(it item) bool {
 		if walk.key, walk.slot = tree.appendKey(walk.key[:0], it), it.slot; !probe.holds(walk.key) {
 			return false
 		}
 		if finished = hasRoom(); finished {
-			if walk.visited++; probe.Admits == nil || walk.admits(probe) {
+			if walk.visited++; probe.Seek == nil || walk.reaches(probe) {
+				passed = 0
 				c.note(walk, it.slot)
+			} else if passed++; passed == itemsInSeek {
+				walk.key, walk.slot, finished = append(walk.key[:0], walk.sought...), 0, false
 			}
 		}
 		return finished
@@ -146,11 +152,12 @@ func (c *Cursor) walkProbe(walk *clauseWalk, hasRoom func() bool) (finished bool
 	return finished
 }
 
-func (w *clauseWalk) admits(probe *Probe) bool {
-	if !slices.Equal(w.key, w.judged) {
-		w.judged, w.admitted = append(w.judged[:0], w.key...), probe.Admits(w.key)
+// reaches reports that the current key is wanted. It asks the probe once for each key that it has not ruled out.
+func (w *clauseWalk) reaches(probe *Probe) bool {
+	if bytes.Compare(w.key, w.sought) > 0 {
+		w.sought = append(w.sought[:0], probe.Seek(w.key)...)
 	}
-	return w.admitted
+	return bytes.Equal(w.key, w.sought)
 }
 
 // note takes a slot that a probe has found. One that the view can see keeps its

@@ -1,37 +1,53 @@
 package store
 
-import "github.com/troupe-db/troupe/schema"
+import (
+	"math/bits"
+
+	"github.com/troupe-db/troupe/schema"
+)
 
 // keyHash finds slots by primary key, with open addressing and linear probing.
-// There are fewer slots than cells, so a slot plus one fits under the mask, and
-// the bits above it hold part of the hash, which settles most comparisons.
+// A hash's high bits choose its home. There are fewer slots than cells, so a slot plus
+// one fits in slotBits, and the hash's low bits above it settle most comparisons.
 type keyHash struct {
-	cells []uint32
-	count int
+	cells    []uint32
+	slotBits uint8
+	count    int
 }
 
-func (h *keyHash) mask() uint32 { return uint32(len(h.cells) - 1) }
+func (h *keyHash) home(hash uint32) int { return int(uint64(hash) * uint64(len(h.cells)) >> 32) }
+
+func (h *keyHash) after(at int) int {
+	if at++; at == len(h.cells) {
+		return 0
+	}
+	return at
+}
+
+// steps counts the probes from one cell to another.
+func (h *keyHash) steps(from, to int) int { return to - from + oneIf(to < from)*len(h.cells) }
+
+func (h *keyHash) slotIn(cell uint32) Slot { return Slot(cell&(1<<h.slotBits-1) - 1) }
 
 func (h *keyHash) place(hash uint32, slot Slot) {
-	mask := h.mask()
-	at := hash & mask
+	at := h.home(hash)
 	for h.cells[at] != 0 {
-		at = (at + 1) & mask
+		at = h.after(at)
 	}
-	h.cells[at] = hash&^mask | uint32(slot+1)
+	h.cells[at] = hash<<h.slotBits | uint32(slot+1)
 	h.count++
 }
 
 // locate finds the slot of the key that lies at the given positions of values, live or not.
 func (t *Table) locate(values schema.Row, positions []int) (Slot, bool) {
-	if t.keys.count == 0 {
+	h := &t.keys
+	if h.count == 0 {
 		return 0, false
 	}
-	hash, mask := uint32(values.HashAt(positions)), t.keys.mask()
-	for at := hash & mask; t.keys.cells[at] != 0; at = (at + 1) & mask {
-		cell := t.keys.cells[at]
-		if slot := Slot(cell&mask - 1); (cell^hash)&^mask == 0 && t.hasKey(slot, values, positions) {
-			return slot, true
+	hash := uint32(values.HashAt(positions))
+	for at := h.home(hash); h.cells[at] != 0; at = h.after(at) {
+		if cell := h.cells[at]; (cell^hash<<h.slotBits)>>h.slotBits == 0 && t.hasKey(h.slotIn(cell), values, positions) {
+			return h.slotIn(cell), true
 		}
 	}
 	return 0, false
@@ -58,34 +74,45 @@ func (t *Table) hashOf(slot Slot) uint32 {
 
 // addKey enters a slot that is not yet live.
 func (t *Table) addKey(slot Slot, row schema.Row) {
-	if 5*(t.keys.count+1) > 4*len(t.keys.cells) {
-		t.rehash(max(8, 2*len(t.keys.cells)))
+	if cells := len(t.keys.cells); 4*(t.keys.count+1) > 3*cells {
+		t.rehash(max(8, cells+cells/2))
 	}
 	t.keys.place(uint32(row.HashAt(t.def.KeyPositions())), slot)
 }
 
-// rehash goes by slot, not by cell, so that it reads the key columns in order.
+// rehash goes by chunk, not by cell, so that it hashes whole columns at a time.
 func (t *Table) rehash(cells int) {
-	t.keys = keyHash{cells: make([]uint32, cells)}
-	for slot := range t.End() {
-		if c, row := t.place(slot); c.live.has(row) || c.undo[uint16(row)] != nil {
-			t.keys.place(t.hashOf(slot), slot)
+	t.keys = keyHash{cells: make([]uint32, cells), slotBits: uint8(bits.Len(uint(cells)))}
+	var rows selection
+	var values schema.Vector
+	var hashes []uint64
+	for number, c := range t.chunks {
+		if rows.selectFirst(c.rows); c.live.count < c.rows {
+			rows.keepIf(func(row int) bool { return c.live.has(row) || c.undo[uint16(row)] != nil })
+		}
+		hashes = append(hashes[:0], make([]uint64, rows.count)...)
+		for _, position := range t.def.KeyPositions() {
+			c.columns[position].read(&values, t.def.Columns[position].Type, &rows)
+			values.Hash(hashes)
+		}
+		for i, hash := range hashes {
+			t.keys.place(uint32(hash), slotAt(number, rows.at(i)))
 		}
 	}
 }
 
 // removeKey closes the gap that it leaves, so that no tombstone lengthens later probes.
 func (t *Table) removeKey(slot Slot) {
-	cells, mask := t.keys.cells, t.keys.mask()
-	gap := t.hashOf(slot) & mask
-	for cells[gap]&mask != uint32(slot+1) {
-		gap = (gap + 1) & mask
+	h := &t.keys
+	gap := h.home(t.hashOf(slot))
+	for h.slotIn(h.cells[gap]) != slot {
+		gap = h.after(gap)
 	}
-	for at := (gap + 1) & mask; cells[at] != 0; at = (at + 1) & mask {
-		if home := t.hashOf(Slot(cells[at]&mask - 1)); (at-home)&mask >= (at-gap)&mask {
-			cells[gap], gap = cells[at], at
+	for at := h.after(gap); h.cells[at] != 0; at = h.after(at) {
+		if home := h.home(t.hashOf(h.slotIn(h.cells[at]))); h.steps(home, at) >= h.steps(gap, at) {
+			h.cells[gap], gap = h.cells[at], at
 		}
 	}
-	cells[gap] = 0
-	t.keys.count--
+	h.cells[gap] = 0
+	h.count--
 }

@@ -40,6 +40,9 @@ func fillInts(out *schema.Vector, ints []int64, scale int32) bool {
 
 // Accumulator computes one aggregate call for each of many groups, numbered from 0.
 type Accumulator struct {
+	// Admit, if set, picks the rows that count, given their first argument and their groups. A DISTINCT call needs it.
+	Admit func(values *schema.Vector, groups []int32) (rows []int32)
+
 	filter *flow.Expression // nil for all rows
 	// args has the call's arguments and then its order keys.
 	args     *flow.Projection
@@ -51,8 +54,8 @@ type Accumulator struct {
 	groups  int
 	seen    seen
 
-	filtered, valid flow.Picker
-	rows, ids       []int32
+	filtered, valid, admitted flow.Picker
+	rows, ids                 []int32
 }
 
 // NewAccumulator compiles a call whose result has the given type.
@@ -74,8 +77,8 @@ func NewAccumulator(call *messages.AggregateCall, result schema.Type) (a *Accumu
 		a.ifEmpty = schema.IntValue(0)
 	}
 	a.newState = stateFor(function, a.args.Types(), keys, &a.seen)
-	if a.newState == nil || call.GetDistinct() {
-		return nil, schema.Errorf(schema.CodeUnsupported, "this use of the aggregate %s is not supported", function)
+	if a.newState == nil {
+		return nil, schema.Errorf(schema.CodeUnsupported, "the aggregate %s is not supported", function)
 	}
 	a.state = a.newState()
 	return a, nil
@@ -125,6 +128,10 @@ func (a *Accumulator) arguments(batch *schema.Batch, ids []int32) (*schema.Batch
 		a.rows = flow.Where(a.rows, args.Columns[0].Nulls, false)
 		args, ids = a.valid.Select(args, a.rows), a.pick(ids, a.rows)
 	}
+	if a.Admit != nil && len(ids) > 0 {
+		rows := a.Admit(args.Columns[0], ids)
+		args, ids = a.admitted.Select(args, rows), a.pick(ids, rows)
+	}
 	return args, ids, nil
 }
 
@@ -167,6 +174,9 @@ func (a *Accumulator) Result(group int) (schema.Value, error) {
 	value, err := a.state.value(group)
 	if err != nil {
 		return value, err
+	}
+	if value.Type() == a.result {
+		return value, nil
 	}
 	return schema.Cast(value, a.result)
 }

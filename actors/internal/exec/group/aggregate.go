@@ -50,6 +50,9 @@ func NewAggregate(step *flow.Step, input flow.Operator) (*Aggregate, error) {
 		cursor: keys.NewCursor(plan.GetKeys()), groups: schema.NewBatch(step.Types[:width]), results: schema.NewBatch(step.Types[width:]),
 	}
 	for i, call := range plan.GetCalls() {
+		if call.GetDistinct() {
+			return nil, schema.Errorf(schema.CodeInternal, "the planner left DISTINCT in a call of %s", call.GetFunction())
+		}
 		accumulator, err := NewAccumulator(call, step.Types[width+i])
 		if err != nil {
 			return nil, err

@@ -1,9 +1,11 @@
 package order
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 
+	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -62,9 +64,8 @@ const (
 	goesOn    = rankBytes + 1
 )
 
-// rank sets the rank of each entry; that of a string starts at offset. With
-// approximate set, decimals rank as floats, which compare across batches.
-func (k Key) rank(v *schema.Vector, entries []entry, offset int, approximate bool) {
+// rank sets the rank of each entry. That of a string starts at offset, and that of a wide decimal is its low half if offset is not 0.
+func (k Key) rank(v *schema.Vector, entries []entry, offset int) {
 	var flip uint64
 	if k.Descending {
 		flip = math.MaxUint64
@@ -75,22 +76,23 @@ func (k Key) rank(v *schema.Vector, entries []entry, offset int, approximate boo
 			text := v.Bytes(int(e.row))
 			entries[i].rank = rankOfBytes(text[min(offset, len(text)):]) ^ flip
 		}
-	case kind.IsFloat() || v.IsWide() || v.IsHuge() || approximate && kind == schema.Decimal:
+	case kind.IsFloat():
 		for i, e := range entries {
-			entries[i].rank = rankOfFloat(v.Value(int(e.row)).Float()) ^ flip
+			entries[i].rank = rankOfFloat(v.Floats[e.row]) ^ flip
+		}
+	case v.IsHuge():
+		for i, e := range entries {
+			entries[i].rank = rankOfFloat(v.Huge[e.row].InexactFloat64()) ^ flip
 		}
 	default:
+		ints := v.Ints
+		if v.IsWide() && offset == 0 {
+			ints = v.Highs
+		}
 		for i, e := range entries {
-			entries[i].rank = uint64(v.Ints[e.row]) ^ 1<<63 ^ flip
+			entries[i].rank = uint64(ints[e.row]) ^ 1<<63 ^ flip
 		}
 	}
-}
-
-func (k Key) nullRank() uint64 {
-	if k.NullsLast {
-		return math.MaxUint64
-	}
-	return 0
 }
 
 func rankOfBytes(text []byte) uint64 {
@@ -110,4 +112,24 @@ func rankOfFloat(f float64) uint64 {
 	}
 	pattern := math.Float64bits(f + 0) // Adding zero makes -0 positive.
 	return pattern ^ (uint64(int64(pattern)>>63) | 1<<63)
+}
+
+// MarkChanges sets the flag of each row that differs in some key from the row before it.
+func (keys Keys) MarkChanges(batch *schema.Batch, changes []bool) {
+	for _, key := range keys {
+		switch v := batch.Columns[key.Column]; {
+		case v.IsPlainInts() && !v.HasNulls():
+			for row := 1; row < batch.Len; row++ {
+				changes[row] = flow.Count(changes[row])|flow.Count(v.Ints[row] != v.Ints[row-1]) != 0
+			}
+		case v.Type.Kind.IsBytes() && !v.HasNulls():
+			for row := 1; row < batch.Len; row++ {
+				changes[row] = changes[row] || !bytes.Equal(v.Bytes(row), v.Bytes(row-1))
+			}
+		default:
+			for row := 1; row < batch.Len; row++ {
+				changes[row] = changes[row] || v.Compare(row, v, row-1) != 0
+			}
+		}
+	}
 }

@@ -1,7 +1,8 @@
 package order
 
 import (
-	"math"
+	"slices"
+	"sort"
 
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/actors/internal/exec/spill"
@@ -11,150 +12,76 @@ import (
 // cursor is the next row of one sorted run. It has no batch once the run has ended.
 type cursor struct {
 	reader *spill.Reader
-	// run breaks ties, which keeps the sort stable.
-	run     int
-	batch   *schema.Batch
-	entries []entry
-	// Rows from first up to at are chosen but not yet copied.
-	first, at int
-	rank      uint64
-	// place is where the next of the chosen rows lies among the copies.
-	place int32
+	batch  *schema.Batch
+	at     int
 }
 
-// merger merges sorted runs. It decides the order of rows one by one, but moves them a column at a time.
+// merger merges sorted runs, in rounds. Each takes from all runs the rows up to the first end of
+// a block, and sorts them: a radix sort has no comparison to mispredict, as a heap has for each row.
 type merger struct {
-	step    *flow.Step
-	keys    Keys
+	keys Keys
+	// cursors are in the order of their runs, which settles ties.
 	cursors []*cursor
-	// losers is a tournament over the cursors: node n holds the loser of the match between the
-	// winners of 2n and 2n+1. The nodes past its end stand for the cursors themselves.
-	losers []*cursor
-	winner *cursor
-	chosen []*cursor
-
-	copies *schema.Batch
-	rows   []int32
-	picker flow.Picker
+	taken   *schema.Batch
+	rows    []int32
 }
 
-// merge pushes the first limit rows of the runs, in order.
-func merge(step *flow.Step, keys Keys, runs []*spill.Spool, limit int64, out flow.Consumer) error {
-	m := &merger{step: step, keys: keys, copies: schema.NewBatch(step.Types)}
-	for i, run := range runs {
-		m.cursors = append(m.cursors, &cursor{reader: run.Reader(), run: i})
-		if err := m.load(m.cursors[i]); err != nil {
-			return err
-		}
+// merge pushes the rows of some runs in order, as far as the limit.
+func (s *Sort) merge(runs []*spill.Spool, out flow.Consumer) error {
+	m := &merger{keys: s.keys, taken: schema.NewBatch(s.Types)}
+	for _, run := range runs {
+		m.cursors = append(m.cursors, &cursor{reader: run.Reader(), batch: &schema.Batch{}})
 	}
-	m.losers = make([]*cursor, len(runs))
-	m.winner = m.play(1)
-	for limit > 0 && m.winner.batch != nil {
-		m.choose(int(min(limit, schema.BatchRows)))
-		limit -= int64(len(m.chosen))
-		if err := step.Push(m.collect(), out); err != nil {
+	for wanted := s.limit; wanted > 0; wanted -= int64(m.taken.Len) {
+		if err := m.refill(); err != nil || len(m.cursors) == 0 {
 			return err
 		}
-		if err := m.refill(); err != nil {
+		rows := m.take(&s.sorter)
+		if err := s.push(m.taken, rows[:min(int64(len(rows)), wanted)], schema.BatchRows, out); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// choose takes the next rows, and stops early when a cursor reaches the end of its batch.
-func (m *merger) choose(rows int) {
-	m.chosen = m.chosen[:0]
-	for range rows {
-		c := m.winner
-		m.chosen = append(m.chosen, c)
-		if c.at++; c.at == len(c.entries) {
-			return
-		}
-		c.rank = c.entries[c.at].rank
-		m.replay()
-	}
-}
-
-func (m *merger) collect() *schema.Batch {
-	m.copies.Reset()
+func (m *merger) refill() (err error) {
 	for _, c := range m.cursors {
-		if c.first < c.at {
-			m.rows = flow.Sequence(m.rows, c.first, c.at)
-			c.first, c.place = c.at, int32(m.copies.Len)
-			m.copies.AppendRows(c.batch, m.rows)
+		if c.at == c.batch.Len && err == nil {
+			c.at = 0
+			c.batch, err = c.reader.Next()
 		}
 	}
-	m.rows = m.rows[:0]
-	for _, c := range m.chosen {
-		m.rows = append(m.rows, c.place)
-		c.place++
-	}
-	return m.picker.Gather(m.copies, m.rows)
-}
-
-func (m *merger) refill() error {
-	if m.winner.at < len(m.winner.entries) {
-		return nil
-	}
-	err := m.load(m.winner)
-	m.replay()
+	m.cursors = slices.DeleteFunc(m.cursors, func(c *cursor) bool { return c.batch == nil })
 	return err
 }
 
-func (m *merger) load(c *cursor) (err error) {
-	if c.batch, err = c.reader.Next(); c.batch == nil {
-		c.rank = math.MaxUint64
-		return err
-	}
-	c.entries = schema.Sized(c.entries, c.batch.Len)
-	for i := range c.entries {
-		c.entries[i] = entry{row: int32(i)}
-	}
-	if len(m.keys) > 0 {
-		key, v := m.keys[0], c.batch.Columns[m.keys[0].Column]
-		key.rank(v, c.entries, 0, true)
-		for i, null := range v.Nulls {
-			if null {
-				c.entries[i].rank = key.nullRank()
-			}
+// take copies the rows of one round, and returns their order.
+func (m *merger) take(sorter *Sorter) []int32 {
+	bound := slices.MinFunc(m.cursors, func(a, b *cursor) int { return m.keys.Compare(a.batch, a.batch.Len-1, b.batch, b.batch.Len-1) })
+	m.taken.Reset()
+	givers, beyond := 0, 1 // Rows that tie with the bound come before it in earlier runs, and after it in later ones.
+	for _, c := range m.cursors {
+		count := gallop(c.batch.Len-c.at, func(i int) bool { return m.keys.Compare(c.batch, c.at+i, bound.batch, bound.batch.Len-1) >= beyond })
+		if count > 0 {
+			m.rows = flow.Sequence(m.rows, c.at, c.at+count)
+			m.taken.AppendRows(c.batch, m.rows)
+			c.at, givers = c.at+count, givers+1
+		}
+		if c == bound {
+			beyond = 0
 		}
 	}
-	c.first, c.at, c.rank = 0, 0, c.entries[0].rank
-	return nil
+	if givers == 1 {
+		return sorter.Sort(m.taken, nil)
+	}
+	return sorter.Sort(m.taken, m.keys)
 }
 
-func (m *merger) before(a, b *cursor) bool {
-	if a.rank != b.rank {
-		return a.rank < b.rank
+// gallop is sort.Search for an answer that is likely to be small.
+func gallop(count int, reached func(int) bool) int {
+	low, high := 0, 1
+	for high <= count && !reached(high-1) {
+		low, high = high, 8*high
 	}
-	if a.batch == nil || b.batch == nil {
-		return b.batch == nil // A run that has ended loses every match.
-	}
-	order := m.keys.Compare(a.batch, a.at, b.batch, b.at)
-	return order < 0 || order == 0 && a.run < b.run
-}
-
-// play fills in the tournament from a node down, and returns the winner there.
-func (m *merger) play(node int) *cursor {
-	if node >= len(m.losers) {
-		return m.cursors[node-len(m.losers)]
-	}
-	winner, loser := m.play(2*node), m.play(2*node+1)
-	if m.before(loser, winner) {
-		winner, loser = loser, winner
-	}
-	m.losers[node] = loser
-	return winner
-}
-
-// replay repeats the matches of the winner, which has moved on to another row.
-func (m *merger) replay() {
-	winner := m.winner
-	for node := (len(m.losers) + winner.run) / 2; node > 0; node /= 2 {
-		if m.before(m.losers[node], winner) {
-			winner, m.losers[node] = m.losers[node], winner
-		}
-	}
-	m.winner = winner
+	return low + sort.Search(min(high-1, count)-low, func(i int) bool { return reached(low + i) })
 }

@@ -11,6 +11,8 @@ import (
 const (
 	// runRows is the size of a sorted run, which takes about a millisecond to sort.
 	runRows = 32 << 10
+	// fewRows is the least that a top-N lets its buffer grow by before it prunes.
+	fewRows = 8
 	// Runs are stored in blocks of at most this size, since a merge holds a block of each.
 	blockRows  = 1024
 	blockBytes = 64 << 10
@@ -63,7 +65,7 @@ func (s *Sort) Produce(out flow.Consumer) (err error) {
 		return err
 	}
 	if len(s.runs) == 0 {
-		return s.pushSorted(out, schema.BatchRows)
+		return s.push(s.buffer, s.sorted(), schema.BatchRows, out)
 	}
 	if err := s.writeRun(); err != nil {
 		return err
@@ -104,9 +106,10 @@ func (s *Sort) prune() {
 	s.spare.Reset()
 }
 
-func (s *Sort) pushSorted(out flow.Consumer, batchRows int) error {
-	for rows := range slices.Chunk(s.sorted(), batchRows) {
-		if err := s.Push(s.picker.Gather(s.buffer, rows), out); err != nil {
+// push pushes the given rows of a batch, some at a time.
+func (s *Sort) push(batch *schema.Batch, rows []int32, batchRows int, out flow.Consumer) error {
+	for some := range slices.Chunk(rows, batchRows) {
+		if err := s.Push(s.picker.Gather(batch, some), out); err != nil {
 			return err
 		}
 	}
@@ -118,7 +121,7 @@ func (s *Sort) writeRun() error {
 		return nil
 	}
 	defer s.buffer.Reset()
-	return s.pushSorted(s.newRun(), blockRows)
+	return s.push(s.buffer, s.sorted(), blockRows, s.newRun())
 }
 
 // newRun adds a run, and returns the consumer that fills it.
@@ -131,7 +134,7 @@ func (s *Sort) newRun() flow.Consumer {
 func (s *Sort) mergeRuns(out flow.Consumer) error {
 	s.buffer = flow.Recycled(s.buffer)
 	fanIn := min(len(s.runs), maxFanIn)
-	for !s.Hold(fanIn*2*blockBytes) && fanIn > minFanIn {
+	for !s.Hold(fanIn*(2*blockBytes+SorterBytes*blockRows)) && fanIn > minFanIn {
 		fanIn = max(fanIn/2, minFanIn)
 	}
 	for len(s.runs) > fanIn {
@@ -139,14 +142,14 @@ func (s *Sort) mergeRuns(out flow.Consumer) error {
 			return err
 		}
 	}
-	return merge(s.Step, s.keys, s.runs, s.limit, out)
+	return s.merge(s.runs, out)
 }
 
 // mergePass replaces each fanIn runs by one.
 func (s *Sort) mergePass(fanIn int) error {
 	inputs := len(s.runs)
 	for group := range slices.Chunk(s.runs[:inputs], fanIn) {
-		if err := merge(s.Step, s.keys, group, s.limit, s.newRun()); err != nil {
+		if err := s.merge(group, s.newRun()); err != nil {
 			return err
 		}
 		closeAll(group)

@@ -7,25 +7,19 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-const (
-	// fewRows is the size up to which comparing rows beats ranking them.
-	fewRows = 8
-	// radixRows is the size from which a radix sort beats comparing ranks.
-	radixRows = 96
-	// maxOffset is how far into strings ranking goes before it leaves them to comparison.
-	maxOffset = 16 * rankBytes
-)
+// maxOffset is how far into strings ranking goes before it leaves them to comparison.
+const maxOffset = 16 * rankBytes
 
 // Sorter orders the rows of a batch in memory, one key column at a time: it sorts
 // by the ranks of the first, then each group of ties by the ranks of the next.
 type Sorter struct {
 	batch            *schema.Batch
 	entries, scratch []entry
-	rows             []int32
+	rows, buckets    []int32
 }
 
 // SorterBytes is what a Sorter needs for each row.
-const SorterBytes = 36
+const SorterBytes = 40
 
 // Sort returns the batch's row numbers in order, valid until the next call.
 func (s *Sorter) Sort(batch *schema.Batch, keys Keys) []int32 {
@@ -42,13 +36,13 @@ func (s *Sorter) Sort(batch *schema.Batch, keys Keys) []int32 {
 	return s.rows
 }
 
-// sort orders entries whose first key, if a string, is the same up to offset.
+// sort orders entries whose first key, if a string or a wide decimal, is the same up to offset.
 func (s *Sorter) sort(entries []entry, keys Keys, offset int) {
 	if len(entries) < 2 || len(keys) == 0 {
 		return
 	}
 	key, v := keys[0], s.batch.Columns[keys[0].Column]
-	if len(entries) <= fewRows || offset > maxOffset {
+	if offset > maxOffset {
 		s.sortByComparing(entries, keys)
 		return
 	}
@@ -57,7 +51,7 @@ func (s *Sorter) sort(entries []entry, keys Keys, offset int) {
 		entries, nulls = s.splitNulls(entries, v, key.NullsLast)
 		s.sort(nulls, keys[1:], 0)
 	}
-	key.rank(v, entries, offset, false)
+	key.rank(v, entries, offset)
 	s.sortByRank(entries)
 	for len(entries) > 0 {
 		ties := 1
@@ -73,9 +67,9 @@ func (s *Sorter) sort(entries []entry, keys Keys, offset int) {
 
 func (s *Sorter) breakTie(entries []entry, keys Keys, offset int) {
 	switch v := s.batch.Columns[keys[0].Column]; {
-	case v.Type.Kind.IsBytes() && len(v.Bytes(int(entries[0].row))) >= offset+goesOn:
+	case v.Type.Kind.IsBytes() && len(v.Bytes(int(entries[0].row))) >= offset+goesOn, v.IsWide() && offset == 0:
 		s.sort(entries, keys, offset+rankBytes)
-	case v.IsWide() || v.IsHuge() || len(v.Nanos) > 0:
+	case v.IsHuge() || len(v.Nanos) > 0:
 		s.sortByComparing(entries, keys)
 	default:
 		s.sort(entries, keys[1:], 0)
@@ -103,40 +97,4 @@ func (s *Sorter) splitNulls(entries []entry, v *schema.Vector, nullsLast bool) (
 		return front, entries[len(front):]
 	}
 	return entries[len(front):], front
-}
-
-// sortByRank is a radix sort, least significant byte first, that skips the bytes in which all ranks agree.
-func (s *Sorter) sortByRank(entries []entry) {
-	if len(entries) < radixRows {
-		slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.row, b.row)) })
-		return
-	}
-	var differing uint64
-	for _, e := range entries {
-		differing |= e.rank ^ entries[0].rank
-	}
-	from, to := entries, s.scratch[:len(entries)]
-	for shift := 0; shift < 64; shift += 8 {
-		if uint8(differing>>shift) != 0 {
-			distribute(from, to, uint(shift))
-			from, to = to, from
-		}
-	}
-	copy(entries, from)
-}
-
-func distribute(from, to []entry, shift uint) {
-	var next [256]int32
-	for _, e := range from {
-		next[uint8(e.rank>>(shift%64))]++
-	}
-	start := int32(0)
-	for digit, count := range next {
-		next[digit], start = start, start+count
-	}
-	for _, e := range from {
-		digit := uint8(e.rank >> (shift % 64))
-		to[next[digit]] = e
-		next[digit]++
-	}
 }

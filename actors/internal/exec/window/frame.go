@@ -81,7 +81,7 @@ func (f *frame) around(at *position) (start, end int, err error) {
 func (f *frame) locate(b bound, at *position) (row int, err error) {
 	steps := 0
 	switch {
-	case b.kind == messages.Operator_FrameBound_KIND_UNBOUNDED:
+	case b.isUnbounded():
 		return [...]int{at.first, at.end}[b.past], nil
 	case b.kind == messages.Operator_FrameBound_KIND_CURRENT_ROW:
 	case f.unit == messages.Operator_Frame_UNIT_RANGE:
@@ -121,3 +121,17 @@ func (b bound) sign() int {
 func errOffset() error {
 	return schema.Errorf(schema.CodeBadArgument, "the offset of a window frame must not be NULL or negative")
 }
+
+// leaves returns the first rows of the longest stretches that no frame cuts, and then the number of rows. Nil means each row.
+func (f *frame) leaves() []int32 {
+	switch {
+	case f.start.isUnbounded() && f.end.isUnbounded():
+		return f.window.partitions
+	case f.unit == messages.Operator_Frame_UNIT_ROWS:
+		return nil
+	default:
+		return f.window.groups
+	}
+}
+
+func (b bound) isUnbounded() bool { return b.kind == messages.Operator_FrameBound_KIND_UNBOUNDED }

@@ -23,7 +23,7 @@ type function interface {
 type position struct {
 	row int
 	// first and end bound its partition.
-	first, end int
+	partition, first, end int
 	// group numbers its peers, the rows with the same order keys; the partition has those from firstGroup up to endGroup.
 	group, firstGroup, endGroup int
 }
@@ -38,11 +38,12 @@ type Window struct {
 
 	// rows holds whole partitions and, between batches, the beginning of one.
 	rows *schema.Batch
-	// groups has the first row of each group of peers, and then the number of rows.
-	groups  []int32
-	slicer  flow.Slicer
-	results *schema.Batch
-	output  flow.Picker
+	// partitions and groups have the first row of each partition and of each group of peers, and then the number of rows.
+	partitions, groups []int32
+	changes            []bool
+	slicer             flow.Slicer
+	results            *schema.Batch
+	output             flow.Picker
 }
 
 // New returns the operator for a Window of a plan.
@@ -91,7 +92,7 @@ func (w *Window) Consume(batch *schema.Batch) error {
 
 // account charges for all that the operator holds.
 func (w *Window) account() error {
-	bytes := flow.Size(w.rows) + 4*w.rows.Len
+	bytes := flow.Size(w.rows) + 8*w.rows.Len
 	for _, f := range w.functions {
 		bytes += f.bytes()
 	}
@@ -114,7 +115,7 @@ func (w *Window) flush() error {
 		return nil
 	}
 	defer w.clear()
-	if err := w.findGroups(); err != nil {
+	if err := w.findBounds(); err != nil {
 		return err
 	}
 	for _, f := range w.functions {
@@ -122,7 +123,7 @@ func (w *Window) flush() error {
 			return err
 		}
 	}
-	for at := (position{row: -1}); at.row+1 < w.rows.Len; {
+	for at := (position{row: -1, partition: -1}); at.row+1 < w.rows.Len; {
 		if err := w.yieldBatch(&at); err != nil {
 			return err
 		}
@@ -152,26 +153,31 @@ func (w *Window) yieldBatch(at *position) error {
 	return w.Push(w.output.Beside(w.slicer.Range(w.rows, first, at.row+1), w.results), w.out)
 }
 
-func (w *Window) findGroups() error {
-	w.groups = append(w.groups[:0], 0)
-	for row := 1; row < w.rows.Len; row++ {
-		if w.order.Compare(w.rows, row-1, w.rows, row) != 0 || w.partitionBy.Compare(w.rows, row-1, w.rows, row) != 0 {
-			w.groups = append(w.groups, int32(row))
-		}
-		if err := w.pace(row); err != nil {
+// findBounds looks at batches that overlap by a row, so that it sees each pair of neighbours.
+func (w *Window) findBounds() error {
+	w.partitions, w.groups = append(w.partitions[:0], 0), append(w.groups[:0], 0)
+	for first := 0; first+1 < w.rows.Len; first += schema.BatchRows {
+		batch := w.slicer.Range(w.rows, first, min(first+schema.BatchRows+1, w.rows.Len))
+		w.changes = flow.Extended(w.changes[:0], batch.Len)
+		w.partitionBy.MarkChanges(batch, w.changes)
+		w.partitions = appendMarked(w.partitions, w.changes, first)
+		w.order.MarkChanges(batch, w.changes)
+		w.groups = appendMarked(w.groups, w.changes, first)
+		if err := w.Host.Checkpoint(); err != nil {
 			return err
 		}
 	}
-	w.groups = append(w.groups, int32(w.rows.Len))
+	w.partitions, w.groups = append(w.partitions, int32(w.rows.Len)), append(w.groups, int32(w.rows.Len))
 	return nil
 }
 
-// pace passes a checkpoint once in a batch's worth of counts.
-func (w *Window) pace(count int) error {
-	if count%schema.BatchRows != 0 {
-		return nil
+func appendMarked(rows []int32, marks []bool, first int) []int32 {
+	for i, marked := range marks {
+		if marked {
+			rows = append(rows, int32(first+i))
+		}
 	}
-	return w.Host.Checkpoint()
+	return rows
 }
 
 func (w *Window) advance(at *position) {
@@ -181,12 +187,11 @@ func (w *Window) advance(at *position) {
 	if at.row < at.end {
 		return
 	}
-	later := w.groups[at.group+1 : len(w.groups)-1]
-	at.first, at.firstGroup = at.row, at.group
-	at.endGroup = at.group + 1 + sort.Search(len(later), func(i int) bool {
-		return w.partitionBy.Compare(w.rows, at.row, w.rows, int(later[i])) != 0
-	})
-	at.end = int(w.groups[at.endGroup])
+	at.partition++
+	at.first, at.end, at.firstGroup = at.row, int(w.partitions[at.partition+1]), at.group
+	for int(w.groups[at.endGroup]) < at.end {
+		at.endGroup++
+	}
 }
 
 func (w *Window) clear() {
