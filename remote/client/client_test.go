@@ -3,9 +3,13 @@ package client_test
 import (
 	"os/exec"
 	"testing"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/troupe-db/troupe/remote/client"
+	"github.com/troupe-db/troupe/remote/troupetest"
 )
 
 func TestClient(t *testing.T) {
@@ -18,5 +22,34 @@ var _ = Describe("The client", func() {
 		dependencies, err := exec.Command("go", "list", "-deps", ".").Output()
 		Expect(string(dependencies), err).To(And(
 			ContainSubstring("protoactor-go/actor"), Not(ContainSubstring("pingcap")), Not(ContainSubstring("hashicorp/raft"))))
+	})
+
+	It("opens another connection only when calls crowd the first, and closes them all", func(ctx SpecContext) {
+		grid := troupetest.New(GinkgoTB())
+		for n := range 100 {
+			Expect(client.Select[int](ctx, grid, "SELECT ?", n)).To(Equal([]int{n}))
+		}
+		Expect(grid.OpenLinks()).To(Equal(1))
+
+		Eventually(func() int {
+			_, err := grid.Query(ctx, "VALUES (1), (2), (3)", client.PageSize(1)) // left open
+			Expect(err).NotTo(HaveOccurred())
+			return grid.OpenLinks()
+		}).WithTimeout(time.Minute).Should(BeNumerically(">", 1))
+		Expect(client.Select[int](ctx, grid, "SELECT 7")).To(Equal([]int{7}))
+
+		Expect(grid.Close()).To(Succeed())
+		Eventually(grid.OpenLinks).WithTimeout(time.Minute).Should(BeZero())
+	})
+
+	It("leaves a row that the caller has taken alone, whatever is read later", func(ctx SpecContext) {
+		grid := troupetest.New(GinkgoTB())
+		rows, err := grid.Query(ctx, "SELECT 1")
+		Expect(err).NotTo(HaveOccurred())
+		taken := rows.NextBatch().Columns[0]
+		Expect(rows.Close()).To(Succeed())
+		var other int
+		Expect(grid.QueryRow(ctx, "SELECT 2").Scan(&other)).To(Succeed())
+		Expect([]int64{taken.Value(0).Int(), int64(other)}).To(Equal([]int64{1, 2}))
 	})
 })

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -89,6 +90,8 @@ func checkText(text string) error {
 }
 
 func addArguments(request *messages.QueryRequest, args []any) error {
+	const usualBytes = 16
+	request.Parameters = slices.Grow(request.Parameters, usualBytes*len(args))
 	number := 0
 	for _, arg := range args {
 		if option, ok := arg.(QueryOption); ok {

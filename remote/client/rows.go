@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -37,9 +38,19 @@ type Rows struct {
 	snapshot uint64
 
 	batch schema.Batch
+	// spare is where batch's vectors go back to at the end; nil once the caller has had a look at them.
+	spare *schema.Batch
 	// next is the first row of batch not yet given out.
 	next int
 	row  schema.Row
+}
+
+// spareBatches saves a small result from allocating its vectors, which costs more than reading them.
+var spareBatches = sync.Pool{New: func() any { return new(schema.Batch) }}
+
+func newRows(ctx context.Context, c *call) *Rows {
+	spare := spareBatches.Get().(*schema.Batch)
+	return &Rows{ctx: ctx, call: c, batch: schema.Batch{Columns: spare.Columns}, spare: spare}
 }
 
 // Columns describes the result; it is empty for a statement that has none.
@@ -73,7 +84,7 @@ func (r *Rows) NextBatch() *schema.Batch {
 	if !r.fill() {
 		return nil
 	}
-	r.next = r.batch.Len
+	r.next, r.spare = r.batch.Len, nil
 	return &r.batch
 }
 
@@ -128,7 +139,7 @@ func (r *Rows) Row() schema.Row {
 	if r.next == 0 {
 		return nil
 	}
-	r.row = r.batch.Row(r.next-1, r.row)
+	r.row, r.spare = r.batch.Row(r.next-1, r.row), nil
 	for i := 0; r.ofObjects && i < len(r.row); i++ {
 		r.row[i] = r.plain(r.row[i])
 	}
@@ -155,6 +166,7 @@ func (r *Rows) fill() bool {
 	for r.next == r.batch.Len {
 		r.next, r.batch.Len = 0, 0
 		if r.call == nil {
+			r.recycle()
 			return false
 		}
 		page, err := await[*messages.Page](r.ctx, r.call)
@@ -208,6 +220,16 @@ func (r *Rows) abandon(err error) {
 	}
 	r.next, r.batch.Len = 0, 0
 	r.end(err)
+	r.recycle()
+}
+
+func (r *Rows) recycle() {
+	if r.spare != nil {
+		*r.spare, r.batch = r.batch, schema.Batch{}
+		r.spare.Reset()
+		spareBatches.Put(r.spare)
+		r.spare = nil
+	}
 }
 
 func (r *Rows) end(err error) {

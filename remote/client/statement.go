@@ -39,7 +39,7 @@ func startOn(ctx context.Context, l *link, request *messages.QueryRequest) (*Row
 	if err := ctx.Err(); err != nil {
 		return nil, schema.AsError(err)
 	}
-	rows := &Rows{ctx: ctx, call: l.begin()}
+	rows := newRows(ctx, l.begin())
 	request.Id = rows.call.id
 	if err := rows.call.send(request); err != nil {
 		rows.end(err)
