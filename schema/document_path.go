@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/shopspring/decimal"
 )
@@ -36,15 +37,21 @@ func (v Value) member(name string, anyCase bool) (found Value) {
 		if spelt == name {
 			return Value{kind: JSON, bytes: member}
 		}
-		if anyCase && found.IsNull() && strings.EqualFold(spelt, name) {
+		if anyCase && found.IsNull() && mayFoldAlike(spelt[0], name[0]) && strings.EqualFold(spelt, name) {
 			found = Value{kind: JSON, bytes: member}
 		}
 	}
 	return found
 }
 
+// mayFoldAlike rules out, by their first bytes, most names that differ in more than case.
+func mayFoldAlike(a, b byte) bool { return (a^b)&^('a'-'A') == 0 || a|b >= utf8.RuneSelf }
+
 // cutSized takes off a length and that many bytes, faster than a decoder. What is malformed counts as empty.
 func cutSized(packed string) (content, rest string) {
+	if packed != "" && packed[0] < 0x80 && int(packed[0]) < len(packed) {
+		return packed[1:][:packed[0]], packed[1:][packed[0]:]
+	}
 	size, width := binary.Uvarint(StringValue(packed).Bytes())
 	if width <= 0 || size > uint64(len(packed)-width) {
 		return "", ""
@@ -62,12 +69,38 @@ func cutDocument(packed string) (document, rest string) {
 		return cutSized(packed[1:])
 	case kind.IsBytes():
 		_, rest = cutSized(packed[1:])
+	case kind.IsInteger():
+		_, width := binary.Uvarint(StringValue(packed[1:]).Bytes())
+		rest = packed[1+max(width, 0):]
 	default:
 		d := decoder{rest: StringValue(packed).Bytes()}
 		d.value()
 		rest = packed[len(packed)-len(d.rest):]
 	}
 	return packed[:len(packed)-len(rest)], rest
+}
+
+// ListReader reads a list's elements without decoding or copying them.
+type ListReader struct{ rest string }
+
+// ListReader starts on a list. Any other value has no elements.
+func (v Value) ListReader() ListReader {
+	if !v.IsList() {
+		return ListReader{}
+	}
+	return ListReader{v.bytes[1:]}
+}
+
+// HasNext reports that an element is left.
+func (r ListReader) HasNext() bool { return r.rest != "" }
+
+// Next is the next element as a document. It is NULL for JSON's null, and past the end.
+func (r *ListReader) Next() Value {
+	var document string
+	if document, r.rest = cutDocument(r.rest); document == "" || Kind(document[0]) == Null {
+		return Value{}
+	}
+	return Value{kind: JSON, bytes: document}
 }
 
 // Element is a list's element as a document, or NULL if it has none at that position. The first is at 0.
@@ -127,7 +160,9 @@ func (v Value) Class() Class {
 // AppendDocumentKey appends bytes that put values of all kinds in one order: the value's class, and then its place
 // in the class. Numbers compare by magnitude, and a TIME lies on 1 January 1970. No key is a prefix of another.
 func AppendDocumentKey(dst []byte, v Value) []byte {
-	v = v.Unwrap()
+	if v = v.Unwrap(); v.kind == Varchar {
+		return appendBytesKey(append(dst, byte(ClassText)), v.bytes)
+	}
 	class := v.Class()
 	switch dst = append(dst, byte(class)); class {
 	case ClassNull, ClassUndefined:

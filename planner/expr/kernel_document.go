@@ -1,24 +1,43 @@
 package expr
 
-import "github.com/troupe-db/troupe/schema"
+import (
+	"unsafe"
 
-// attributeKernel takes one attribute out of every row.
-func attributeKernel(n *callNode, out *schema.Vector, rows []int32) bool {
-	name, isConstant := n.constant(1)
-	if !isConstant || n.operands[0].Type.Kind != schema.JSON {
-		return false
-	}
-	for _, row := range rows {
-		found := defined(schema.BytesValue(schema.JSON, n.operands[0].Bytes(int(row))).Attribute(name.Text()))
-		if found.IsNull() {
-			n.setNull(row)
-		}
-		out.Spans[row] = schema.Span{Start: uint32(len(out.Data)), Len: uint32(len(found.Text()))}
-		if out.Data = append(out.Data, found.Text()...); len(out.Data) > schema.MaxComputedBytes {
+	"github.com/troupe-db/troupe/schema"
+)
+
+// memberKernel takes one member out of every row, by a constant name. Its result points into its operand.
+func memberKernel(member func(object schema.Value, name string) schema.Value) kernel {
+	return func(n *callNode, out *schema.Vector, rows []int32) bool {
+		v := n.operands[0]
+		name, isConstant := n.constant(1)
+		if name = name.Unwrap(); !isConstant || name.Kind() != schema.Varchar || v.Type.Kind != schema.JSON {
 			return false
 		}
+		out.Borrow(v.Data)
+		for _, row := range rows {
+			found := defined(member(schema.BytesValue(schema.JSON, v.Bytes(int(row))), name.Text()))
+			if out.Spans[row] = spanWithin(v.Data, found.Bytes()); found.IsNull() {
+				n.setNull(row)
+			}
+		}
+		return true
 	}
-	return true
+}
+
+// spanWithin locates a part that shares the memory of data.
+func spanWithin(data, part []byte) schema.Span {
+	if len(part) == 0 {
+		return schema.Span{}
+	}
+	start := uintptr(unsafe.Pointer(&part[0])) - uintptr(unsafe.Pointer(&data[0]))
+	return schema.Span{Start: uint32(start), Len: uint32(len(part))}
+}
+
+// elementsKernel passes on an operand whose rows all are lists already.
+func elementsKernel(n *callNode, out *schema.Vector, rows []int32) bool {
+	v := n.operands[0]
+	return v.Type.Kind == schema.JSON && every(rows, func(row int32) bool { return v.Value(int(row)).IsList() }) && shareTexts(out, v, rows)
 }
 
 func keyKernel(n *callNode, out *schema.Vector, rows []int32) bool {
@@ -27,7 +46,7 @@ func keyKernel(n *callNode, out *schema.Vector, rows []int32) bool {
 		if out.Data = schema.AppendDocumentKey(out.Data, value); value.IsUndefined() || len(out.Data) > schema.MaxComputedBytes {
 			return false
 		}
-		out.Spans[row] = schema.Span{Start: uint32(start), Len: uint32(len(out.Data) - start)}
+		out.Spans[row] = spanSince(out, start)
 	}
 	return true
 }

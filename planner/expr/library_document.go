@@ -19,9 +19,9 @@ const (
 
 var documentOperators = definitions{
 	OpDocument:   totalFunction(takes(anything).gives(schema.JSON), documentOf),
-	OpAttribute:  totalFunction(takes(anything, text).gives(schema.JSON), attributeOf).with(attributeKernel),
-	OpElementAt:  totalFunction(takes(anything, anything).gives(schema.JSON), elementAt),
-	OpElements:   totalFunction(takes(anything).gives(schema.JSON), elementsOf),
+	OpAttribute:  totalFunction(takes(anything, text).gives(schema.JSON), attributeOf).with(memberKernel(schema.Value.Attribute)),
+	OpElementAt:  totalFunction(takes(anything, anything).gives(schema.JSON), elementAt).with(memberKernel(schema.Value.Member)),
+	OpElements:   totalFunction(takes(anything).gives(schema.JSON), elementsOf).with(elementsKernel),
 	OpKey:        totalFunction(takes(anything).gives(schema.Binary), keyOf).with(keyKernel),
 	OpKeyFloor:   totalFunction(takes(anything).gives(schema.Binary), classBound(0)),
 	OpKeyCeiling: totalFunction(takes(anything).gives(schema.Binary), classBound(1)),
@@ -54,10 +54,8 @@ func attributeOf(in *invocation) schema.Value { return defined(in.args[0].Attrib
 func elementAt(in *invocation) schema.Value {
 	collection, key := in.args[0].Unwrap(), in.args[1].Unwrap()
 	switch {
-	case collection.IsObject() && key.Kind() == schema.Varchar:
-		return defined(schema.Document(collection.Member(key.Text())))
 	case collection.IsObject():
-		return defined(schema.Document(collection.Member(key.String())))
+		return defined(collection.Member(key.String()))
 	case !key.Kind().IsInteger() || key.Int() < 0:
 		return schema.Value{}
 	case collection.Kind() == schema.Varchar:

@@ -30,6 +30,7 @@ var domains = []domain{
 	{schema.TypeOf(schema.Varchar), []any{"ab", "Abç", "a%", "2", "@AZ[`az{ Mixed"}, []any{"", "_b%", `\`, "2020-02-29"}},
 	{schema.TypeOf(schema.Date), []any{date("2020-02-29"), date("1969-12-31")}, []any{date("0001-01-01"), date("9999-12-31")}},
 	{schema.TypeOf(schema.Timestamp), []any{stamp("2020-02-29"), stamp("1969-12-31 10:30")}, []any{stamp("2020-02-29 00:00:00.000000001")}},
+	{schema.TypeOf(schema.JSON), []any{`{"Ab": {"ab": [1]}, "n": 300}`, `{"ab": "x", "b": null}`, `[2, "ab"]`}, []any{"{}", "null", `"ab"`}},
 }
 
 // shapes are calls in which each nil stands for any expression.
@@ -48,6 +49,7 @@ var shapes = []call{
 	{"CONCAT", nil, nil, nil}, {"REPLACE", nil, "b", "xy"}, {"LOWER", nil}, {expr.OpCase, nil, "yes", "no"}, {schema.TypeOf(schema.Varchar), nil},
 	{"DATE_TRUNC", "WEEK", nil}, {"DATE_TRUNC", "QUARTER", nil}, {"DATE_TRUNC", "MINUTE", nil}, {"DATEDIFF", "DAY", nil, nil},
 	{"DATEDIFF", "MONTH", nil, nil}, {"DATEDIFF", "HOUR", nil, nil}, {schema.DecimalType(0, 1), nil},
+	{expr.OpAttribute, nil, "ab"}, {expr.OpElementAt, nil, "ab"}, {expr.OpElementAt, nil, "b"}, {expr.OpElements, nil}, {expr.OpKey, nil},
 	{schema.TypeOf(schema.TinyInt), nil}, {schema.DecimalType(4, 3), nil}, {schema.TypeOf(schema.Decimal), nil},
 	{schema.TypeOf(schema.Double), nil}, {schema.TypeOf(schema.Date), nil}, {schema.Type{Kind: schema.Varchar, Size: 3}, nil},
 }

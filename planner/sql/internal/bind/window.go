@@ -28,8 +28,8 @@ func (b *binder) windowCall(call *dialect.Call, s *scope) (expr.Expr, error) {
 	switch {
 	case windows == nil:
 		return nil, schema.Errorf(schema.CodeGrouping, "a window function cannot stand in %s", s.clause)
-	case call.Distinct || len(call.OrderBy) > 0:
-		return nil, call.Name.Unsupported("DISTINCT or ORDER BY among the arguments of a window function")
+	case len(call.OrderBy) > 0:
+		return nil, call.Name.Unsupported("ORDER BY among the arguments of a window function")
 	}
 	defer s.under(rules{clause: "a window function", grouping: s.grouping})()
 	function, err := b.aggregateOf(call, s)
