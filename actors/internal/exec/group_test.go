@@ -127,6 +127,27 @@ var _ = Describe("an aggregate", func() {
 		}
 	})
 
+	It("folds few groups by their codes, as NULLs, large numbers and new groups come and go", func() {
+		var rows []schema.Row
+		for i := range 8000 {
+			value := schema.ScaledValue(w.random.Int64N(2000)-1000, int32(i/2000%3))
+			switch rare := w.random.IntN(40) == 0; {
+			case rare && i/1000 == 2:
+				value = schema.ScaledValue(math.MaxInt64/10-w.random.Int64N(9), 0)
+			case rare && i/1000 == 7:
+				value = schema.Value{}
+			}
+			rows = append(rows, append(ints(i, w.random.IntN(2), w.random.IntN(1+i/1000)), value.Trimmed()))
+		}
+		anyDecimal := schema.TypeOf(schema.Decimal)
+		calls := []*expr.Aggregate{aggregate(expr.Count)}
+		for _, name := range []expr.AggregateFunc{expr.Count, expr.Sum, expr.Avg, expr.Min, expr.Max} {
+			calls = append(calls, aggregate(name, column(0, bigint)), aggregate(name, column(3, anyDecimal)))
+		}
+		root := w.group(w.receive(rows, bigint, bigint, bigint, anyDecimal), []uint32{1, 2}, calls...)
+		expectSameRows(w.run(root, ample), grouped(rows, []uint32{1, 2}, calls...))
+	})
+
 	It("removes duplicates past its memory", func() {
 		rows := w.rows(6000, 3000, bigint)
 		expectSameRows(w.run(w.group(w.receive(rows, bigint, bigint), []uint32{1}), scarce), grouped(rows, []uint32{1}))

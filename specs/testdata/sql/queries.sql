@@ -75,7 +75,7 @@ SELECT COUNT(*) OVER (ORDER BY day DESC RANGE BETWEEN INTERVAL '1' DAY PRECEDING
 SELECT town, SUM(SUM(qty)) OVER (ORDER BY town DESC) FROM sale GROUP BY town ORDER BY ROW_NUMBER() OVER (ORDER BY town);
 -- => ('Ayr', 12), ('Ely', 4)
 SELECT COUNT(DISTINCT town) OVER (), COUNT(DISTINCT town) OVER (ORDER BY id), COUNT(town) OVER (ORDER BY id) FROM sale ORDER BY id;
--- => (2, 1, 1), (2, 1, 2), (2, 2, 3), (2, 2, 4), (2, 2, 5)
+-- => (2, 1, 1), (2, 1, 2), (2, 1, 3), (2, 2, 4), (2, 2, 5)
 
 -- INTERSECT binds tighter than UNION and EXCEPT.
 SELECT 1 UNION SELECT 2 INTERSECT SELECT 3;

@@ -2,6 +2,7 @@ package group
 
 import (
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
+	"github.com/troupe-db/troupe/actors/internal/exec/keys"
 	"github.com/troupe-db/troupe/actors/internal/exec/order"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/planner/expr"
@@ -64,9 +65,9 @@ func NewAccumulator(call *messages.AggregateCall, result schema.Type) (a *Accumu
 	if a.filter, err = flow.CompileOptional(call.GetFilter()); err != nil {
 		return nil, err
 	}
-	args, keys := append([]*messages.Expr(nil), call.GetArguments()...), order.Keys{}
+	args, sortKeys := append([]*messages.Expr(nil), call.GetArguments()...), order.Keys{}
 	for _, key := range call.GetOrderBy() {
-		keys = append(keys, order.Key{Column: uint32(len(args)), Descending: key.GetDescending(), NullsLast: key.GetNullsLast()})
+		sortKeys = append(sortKeys, order.Key{Column: uint32(len(args)), Descending: key.GetDescending(), NullsLast: key.GetNullsLast()})
 		args = append(args, key.GetValue())
 	}
 	if a.args, err = flow.CompileProjection(args); err != nil {
@@ -76,7 +77,7 @@ func NewAccumulator(call *messages.AggregateCall, result schema.Type) (a *Accumu
 	if function == expr.Count {
 		a.ifEmpty = schema.IntValue(0)
 	}
-	a.newState = stateFor(function, a.args.Types(), keys, &a.seen)
+	a.newState = stateFor(function, a.args.Types(), sortKeys, &a.seen)
 	if a.newState == nil {
 		return nil, schema.Errorf(schema.CodeUnsupported, "the aggregate %s is not supported", function)
 	}
@@ -93,46 +94,67 @@ func (a *Accumulator) Bind(env *expr.Env) {
 // Add takes a batch and the group of each row. There are then that many groups,
 // and each new one must be among the ids.
 func (a *Accumulator) Add(batch *schema.Batch, ids []int32, groups int) error {
-	before := a.groups
-	a.Grow(groups)
-	args, kept, err := a.arguments(batch, ids)
-	if len(kept) == 0 {
+	if a.filter != nil {
+		rows, err := a.filter.Select(batch)
+		if err != nil {
+			return err
+		}
+		if len(rows) < batch.Len {
+			a.Grow(groups) // Some new group may now have no row.
+			batch, ids = a.filtered.Select(batch, rows), a.pick(ids, rows)
+		}
+	}
+	args, err := a.args.Eval(batch)
+	if err == nil {
+		a.addArguments(args, ids, groups)
+	}
+	return err
+}
+
+// AddCoded is Add for a batch that has few groups.
+func (a *Accumulator) AddCoded(batch *schema.Batch, coded *keys.Coded, groups int) error {
+	quick, isQuick := a.state.(codedState)
+	if !isQuick || a.filter != nil || a.seen.below < a.groups {
+		return a.Add(batch, coded.Each(), groups)
+	}
+	args, err := a.args.Eval(batch)
+	if err != nil {
 		return err
 	}
-	a.state.add(kept, args)
-	if len(kept) == len(ids) && a.seen.below == before {
-		a.seen.below = a.groups
-		return nil
-	}
-	a.seen.flags = flow.Extended(a.seen.flags, a.groups)
-	for _, id := range kept {
-		a.seen.flags[id] = true
+	a.state.resize(groups)
+	if !hasNulls(args) && quick.addCoded(coded, args) {
+		a.groups, a.seen.below = groups, groups
+	} else {
+		a.addArguments(args, coded.Each(), groups)
 	}
 	return nil
 }
 
-// arguments evaluates the arguments, and drops the rows that fail the filter or whose first argument is NULL.
-func (a *Accumulator) arguments(batch *schema.Batch, ids []int32) (*schema.Batch, []int32, error) {
-	if a.filter != nil {
-		rows, err := a.filter.Select(batch)
-		if len(rows) == 0 || err != nil {
-			return nil, nil, err
-		}
-		batch, ids = a.filtered.Select(batch, rows), a.pick(ids, rows)
-	}
-	args, err := a.args.Eval(batch)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(args.Columns) > 0 && args.Columns[0].HasNulls() {
+func hasNulls(args *schema.Batch) bool { return len(args.Columns) > 0 && args.Columns[0].HasNulls() }
+
+// addArguments leaves out the rows whose first argument is NULL, and those that are not admitted.
+func (a *Accumulator) addArguments(args *schema.Batch, ids []int32, groups int) {
+	rows, sawAll := len(ids), a.seen.below == a.groups
+	a.Grow(groups)
+	if hasNulls(args) {
 		a.rows = flow.Where(a.rows, args.Columns[0].Nulls, false)
 		args, ids = a.valid.Select(args, a.rows), a.pick(ids, a.rows)
 	}
 	if a.Admit != nil && len(ids) > 0 {
-		rows := a.Admit(args.Columns[0], ids)
-		args, ids = a.admitted.Select(args, rows), a.pick(ids, rows)
+		admitted := a.Admit(args.Columns[0], ids)
+		args, ids = a.admitted.Select(args, admitted), a.pick(ids, admitted)
 	}
-	return args, ids, nil
+	if len(ids) == 0 {
+		return
+	}
+	if a.state.add(ids, args); sawAll && len(ids) == rows {
+		a.seen.below = a.groups
+		return
+	}
+	a.seen.flags = flow.Extended(a.seen.flags, a.groups)
+	for _, id := range ids {
+		a.seen.flags[id] = true
+	}
 }
 
 // pick may overwrite its own last result, since rows ascend.

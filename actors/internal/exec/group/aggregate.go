@@ -25,6 +25,7 @@ type Aggregate struct {
 
 	table  keys.Table
 	cursor *keys.Cursor
+	coded  keys.Coded
 	// groups holds the keys of each group. Without calls they are yielded at once instead.
 	groups *schema.Batch
 	// overflow takes the rows of new groups once memory is full, which it was at fullBytes.
@@ -112,11 +113,7 @@ func (a *Aggregate) Consume(batch *schema.Batch) error {
 	if a.overflow != nil {
 		return a.consumeWhenFull(batch)
 	}
-	ids, fresh := a.cursor.Add(&a.table, batch)
-	if err := a.addGroups(batch, fresh); err != nil {
-		return err
-	}
-	if err := a.accumulate(batch, ids); err != nil {
+	if err := a.add(batch); err != nil {
 		return err
 	}
 	if a.copies != nil {
@@ -125,6 +122,22 @@ func (a *Aggregate) Consume(batch *schema.Batch) error {
 		}
 	}
 	return a.makeRoom(a.bytes())
+}
+
+func (a *Aggregate) add(batch *schema.Batch) error {
+	fresh, isCoded := a.cursor.AddCoded(&a.table, batch, &a.coded)
+	if !isCoded {
+		ids, fresh := a.cursor.Add(&a.table, batch)
+		if err := a.addGroups(batch, fresh); err != nil {
+			return err
+		}
+		return a.accumulate(batch, ids)
+	}
+	err := a.addGroups(batch, fresh)
+	for i := 0; i < len(a.calls) && err == nil; i++ {
+		err = a.calls[i].AddCoded(batch, &a.coded, a.table.Len())
+	}
+	return err
 }
 
 // makeRoom charges for the groups, or else sees to it that they take no more.

@@ -64,13 +64,17 @@ func (e *extreme) add(groups []int32, args *schema.Batch) {
 			e.ordered = append(e.ordered, orderedBits(f))
 		}
 		e.addInts(groups, e.ordered)
-	case !e.isBoxed && v.IsPlainInts() && (e.scale == unknownScale || e.scale == v.Scale):
+	case e.takesInts(v):
 		e.scale = v.Scale
 		e.addInts(groups, v.Ints)
 	default:
 		e.box()
 		e.addBoxed(groups, v)
 	}
+}
+
+func (e *extreme) takesInts(v *schema.Vector) bool {
+	return !e.isBoxed && v.IsPlainInts() && (e.scale == unknownScale || e.scale == v.Scale)
 }
 
 // addBoxed finds each group's best row within the vector, so that only that one is boxed.

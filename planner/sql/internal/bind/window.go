@@ -30,6 +30,8 @@ func (b *binder) windowCall(call *dialect.Call, s *scope) (expr.Expr, error) {
 		return nil, schema.Errorf(schema.CodeGrouping, "a window function cannot stand in %s", s.clause)
 	case len(call.OrderBy) > 0:
 		return nil, call.Name.Unsupported("ORDER BY among the arguments of a window function")
+	case call.Distinct && !expr.IsAggregate(call.Name.Text):
+		return nil, call.Name.Unsupported("DISTINCT in a window function that is no aggregate")
 	}
 	defer s.under(rules{clause: "a window function", grouping: s.grouping})()
 	function, err := b.aggregateOf(call, s)
