@@ -1,6 +1,10 @@
 package flow
 
-import "github.com/troupe-db/troupe/schema"
+import (
+	"slices"
+
+	"github.com/troupe-db/troupe/schema"
+)
 
 // Operator yields rows.
 type Operator interface {
@@ -99,5 +103,14 @@ func Extended[T any](s []T, n int) []T {
 	if n <= len(s) {
 		return s
 	}
-	return append(s, make([]T, n-len(s))...)
+	return append(Roomy(s, n-len(s)), make([]T, n-len(s))...)
+}
+
+// Roomy returns s with room for more elements. It doubles where append would add a
+// quarter, which copies a large slice five times over and leaves as much garbage.
+func Roomy[T any](s []T, more int) []T {
+	if len(s)+more <= cap(s) {
+		return s
+	}
+	return slices.Grow(s, max(more, len(s)))
 }

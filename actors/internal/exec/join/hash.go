@@ -108,7 +108,6 @@ func (j *Hash) build(right flow.Operator, depth int) (parts *flow.Parts, err err
 		parts.Close()
 		return nil, err
 	}
-	j.table.keys.Seal()
 	for i, sieve := range j.sieves {
 		if sieve != nil && depth == 0 {
 			j.table.sieves[i].describe(j.table.rows.Columns[j.rightKeys[i]])

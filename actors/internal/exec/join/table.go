@@ -22,8 +22,9 @@ type chains struct {
 // add links further rows. Those with a NULL in one of the strict columns stay alone, and so match nothing.
 func (c *chains) add(cursor *keys.Cursor, batch *schema.Batch, strict []uint32) {
 	ids, _ := cursor.Add(&c.keys, batch)
-	for len(c.heads) <= c.keys.Len() {
-		c.heads = append(c.heads, endOfChain)
+	heads := flow.Roomy(c.heads, batch.Len)
+	for len(heads) <= c.keys.Len() {
+		heads = append(heads, endOfChain)
 	}
 	for _, column := range strict {
 		for i, null := range batch.Columns[column].Nulls {
@@ -32,13 +33,14 @@ func (c *chains) add(cursor *keys.Cursor, batch *schema.Batch, strict []uint32) 
 			}
 		}
 	}
+	next, linked := flow.Roomy(c.next, len(ids)), 0
 	for _, id := range ids {
-		c.next = append(c.next, c.heads[id+1])
-		if id != keys.Absent {
-			c.longer = c.longer || c.heads[id+1] != endOfChain
-			c.heads[id+1] = int32(len(c.next) - 1)
+		head := heads[id+1]
+		if next, linked = append(next, head), linked|flow.Count(head != endOfChain); id != keys.Absent {
+			heads[id+1] = int32(len(next) - 1)
 		}
 	}
+	c.heads, c.next, c.longer = heads, next, c.longer || linked != 0
 }
 
 func (c *chains) bytes() int { return c.keys.Bytes() + 4*(len(c.heads)+len(c.next)) }
@@ -51,7 +53,7 @@ func (c *chains) reset() {
 	c.heads, c.next, c.longer = append(c.heads[:0], endOfChain), c.next[:0], false
 }
 
-// table is the right side of a hash join. Once sealed it is only read, so runs can share it.
+// table is the right side of a hash join. Once built it is only read, so runs can share it.
 type table struct {
 	chains
 	rows *schema.Batch

@@ -13,8 +13,10 @@ type Cursor struct {
 	hashes   []uint64
 
 	ids, fresh []int32
-	keys       flow.Picker
-	few        fewKeys
+	// unsure lists the rows whose keys a first guess did not find.
+	unsure []int32
+	keys   flow.Picker
+	few    fewKeys
 }
 
 // NewCursor returns a cursor for the keys in those columns. With no columns, all rows have the same key.
@@ -48,7 +50,7 @@ func (c *Cursor) number(t *Table, batch *schema.Batch, fresh *[]int32) []int32 {
 		if t.count == 0 {
 			t.count, *fresh = 1, append(*fresh, 0)
 		}
-	case len(t.direct) > 0 && !keys.Columns[0].IsCoded() || !c.few.encode(keys):
+	case len(c.columns) == 1 && !t.hashed && !keys.Columns[0].IsCoded() || !c.few.encode(keys):
 		c.numberEach(t, keys, c.ids, fresh)
 	default:
 		samples := c.few.samples(keys)
@@ -64,15 +66,24 @@ func (c *Cursor) numberEach(t *Table, keys *schema.Batch, ids []int32, fresh *[]
 		c.words[i] = c.encoders[i].encode(column, &t.dictionary, add)
 	}
 	if add {
-		t.slots.reserve(t.count + keys.Len)
+		t.prepare(c.words)
 	}
-	switch {
-	case len(t.direct) > 0:
-		t.findDirect(c.words[0], ids)
-	case len(c.words) == 1:
-		t.numberWords(c.words[0], ids, fresh)
-	default:
-		c.hashes = hashTuples(c.words, c.hashes)
-		t.numberTuples(c.words, c.hashes, ids, fresh)
+	if t.hashed {
+		c.numberHashed(t, ids, fresh)
+	} else if t.array.find(c.words[0], ids); add {
+		t.addToArray(c.words[0], ids, fresh)
 	}
+}
+
+func (c *Cursor) numberHashed(t *Table, ids []int32, fresh *[]int32) {
+	c.hashes = hashWords(c.words, c.hashes)
+	t.slots.guess(c.hashes, ids)
+	t.refute(c.words, ids)
+	unsure, kept := schema.Sized(c.unsure, len(ids)), 0
+	for row, id := range ids {
+		unsure[kept] = int32(row)
+		kept += flow.Count(id == Absent)
+	}
+	c.unsure = unsure[:kept]
+	t.search(c.words, c.hashes, ids, c.unsure, fresh)
 }

@@ -1,6 +1,8 @@
 package keys
 
 import (
+	"slices"
+
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -51,9 +53,8 @@ func spanOf(v *schema.Vector, most int) (least int64, values int) {
 	case !v.IsPlainInts() || distance(v.Ints[0], v.Ints[v.Len-1]) >= uint64(most):
 		return 0, 0
 	default:
-		var greatest int64
-		least, greatest = bounds(v.Ints)
-		values = int(min(distance(least, greatest), maxCodes)) + 1
+		least = slices.Min(v.Ints)
+		values = int(min(distance(least, slices.Max(v.Ints)), maxCodes)) + 1
 	}
 	if values += flow.Count(v.HasNulls()); values > most {
 		return 0, 0

@@ -1,10 +1,7 @@
 package keys
 
 import (
-	"bytes"
 	"math/bits"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 )
@@ -20,6 +17,9 @@ func newSlot(hash uint64, id int32) slot { return slot(hash>>32<<32 | uint64(id+
 func (s slot) id() int32 { return int32(s) - 1 }
 
 func (s slot) mayHold(hash uint64) bool { return uint64(s)>>32 == hash>>32 }
+
+// idFor is id if the slot may hold a hash, and otherwise Absent.
+func (s slot) idFor(hash uint64) int32 { return s.id() | (int32(flow.Count(s.mayHold(hash))) - 1) }
 
 // slots is a linear-probing table that is at most half full. A key's home is
 // the top bits of its hash, so growing needs nothing but the slots themselves.
@@ -49,14 +49,29 @@ func (s *slots) reserve(keys int) {
 	old, size := s.all, slotsFor(keys)
 	s.all, s.shift = make([]slot, size), uint(64-bits.TrailingZeros(uint(size)))
 	for _, moved := range old {
-		if moved == 0 {
-			continue
+		if moved != 0 {
+			s.insert(moved)
 		}
-		at := s.home(uint64(moved))
-		for s.all[at] != 0 {
-			at = s.after(at)
-		}
-		s.all[at] = moved
+	}
+}
+
+// insert places a key that is not there yet.
+func (s *slots) insert(added slot) {
+	at := s.home(uint64(added))
+	for s.all[at] != 0 {
+		at = s.after(at)
+	}
+	s.all[at] = added
+}
+
+// guess sets each id to that of a slot, at or next to the hash's home, that may hold its key, or else to
+// Absent. It has no branch on what it reads, so the cache misses of a whole batch overlap.
+func (s *slots) guess(hashes []uint64, ids []int32) {
+	table := *s
+	for i, hash := range hashes[:len(ids)] {
+		at := table.home(hash)
+		first, second := table.all[at].idFor(hash), table.all[table.after(at)].idFor(hash)
+		ids[i] = max(first, second)
 	}
 }
 
@@ -65,48 +80,3 @@ func slotsFor(keys int) int { return max(minSlots, 1<<bits.Len(uint(2*keys))) }
 // slotBytes is what a key costs in slots on average. Counting that, not the
 // slots, makes a table's size independent of the runs that came before.
 const slotBytes = 24
-
-// dictionary numbers byte strings.
-type dictionary struct {
-	slots slots
-	data  []byte
-	ends  []uint32
-}
-
-func (d *dictionary) at(id int32) []byte {
-	if id == 0 {
-		return d.data[:d.ends[0]]
-	}
-	return d.data[d.ends[id-1]:d.ends[id]]
-}
-
-// number returns the number of a string. One that is new is added, or else is Absent.
-func (d *dictionary) number(text []byte, add bool) int32 {
-	if add {
-		d.slots.reserve(len(d.ends) + 1)
-	} else if len(d.ends) == 0 {
-		return Absent
-	}
-	hash := xxhash.Sum64(text) * flow.Multiplier
-	at := d.slots.home(hash)
-	for ; d.slots.all[at] != 0; at = d.slots.after(at) {
-		if s := d.slots.all[at]; s.mayHold(hash) && bytes.Equal(d.at(s.id()), text) {
-			return s.id()
-		}
-	}
-	if !add {
-		return Absent
-	}
-	id := int32(len(d.ends))
-	d.data = append(d.data, text...)
-	d.ends = append(d.ends, uint32(len(d.data)))
-	d.slots.all[at] = newSlot(hash, id)
-	return id
-}
-
-func (d *dictionary) reset() {
-	d.slots.reset(len(d.ends))
-	d.data, d.ends = d.data[:0], d.ends[:0]
-}
-
-func (d *dictionary) bytes() int { return len(d.data) + (4+slotBytes)*len(d.ends) }

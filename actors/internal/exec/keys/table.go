@@ -9,15 +9,17 @@ import (
 
 // Table is a set of numbered keys of one column or more. The zero value is empty.
 type Table struct {
-	slots slots
 	// words holds the keys one after the other, in the order of their numbers.
 	words      []int64
 	count      int
 	dictionary dictionary
 
-	// direct, once Seal has filled it, holds the number plus 1 of the key base+i at i.
-	direct []int32
-	base   int64
+	// The keys are found through slots if hashed is set, and otherwise through array.
+	hashed bool
+	slots  slots
+	array  array
+	// extent is kept for keys of one word.
+	extent extent
 }
 
 // Len is the number of keys.
@@ -25,7 +27,11 @@ func (t *Table) Len() int { return t.count }
 
 // Bytes is about how much memory the keys take.
 func (t *Table) Bytes() int {
-	return slotBytes*t.count + 8*len(t.words) + 4*len(t.direct) + t.dictionary.bytes()
+	finder := 4 * len(t.array.cells)
+	if t.hashed {
+		finder = slotBytes * t.count
+	}
+	return finder + 8*len(t.words) + t.dictionary.bytes()
 }
 
 // Reset removes all keys.
@@ -34,84 +40,98 @@ func (t *Table) Reset() {
 		*t = Table{}
 		return
 	}
-	t.slots.reset(t.count)
+	t.unhash()
 	t.dictionary.reset()
-	t.words, t.direct, t.count = t.words[:0], t.direct[:0], 0
+	t.words, t.array.cells, t.count = t.words[:0], t.array.cells[:0], 0
 }
 
-// maxDirectGap is how many array elements a key may take, for an array to be no larger than the hash table.
-const maxDirectGap = 8
-
-// Seal says that no key will be added. If the keys are integers that lie close together, they are then found in an array.
-func (t *Table) Seal() {
-	if t.count == 0 || len(t.words) != t.count {
+// prepare makes room for some keys, in the array if it suits them and the others.
+func (t *Table) prepare(columns [][]int64) {
+	most := t.count + len(columns[0])
+	t.words = flow.Roomy(t.words, len(columns)*len(columns[0]))
+	if len(columns) == 1 && t.fitsArray(columns[0], most) {
+		if t.hashed || !t.array.covers(t.extent) {
+			t.unhash()
+			t.array.fill(t.words, t.extent)
+		}
 		return
 	}
-	least, greatest := bounds(t.words)
-	if span := uint64(greatest - least); span < uint64(maxDirectGap*t.count) {
-		t.direct, t.base = flow.Extended(t.direct[:0], int(span)+1), least
-		for id, word := range t.words {
-			t.direct[word-least] = int32(id + 1)
+	t.slots.reserve(most)
+	for id := 0; !t.hashed && id < t.count; id++ {
+		t.slots.insert(newSlot(mix(0, t.words[id]), int32(id)))
+	}
+	t.hashed = true
+}
+
+func (t *Table) unhash() {
+	if t.hashed {
+		t.slots.reset(t.count)
+		t.hashed = false
+	}
+}
+
+func (t *Table) fitsArray(words []int64, keys int) bool {
+	if t.count == 0 {
+		t.extent = emptyExtent()
+	}
+	if t.extent = t.extent.including(words); t.hashed {
+		return t.extent.span() < uint64(denseGap*t.count)
+	}
+	return t.extent.span() < uint64(sparseGap*keys)
+}
+
+// addToArray numbers the words whose ids are Absent, and lists the rows of new keys in fresh.
+func (t *Table) addToArray(words []int64, ids []int32, fresh *[]int32) {
+	for i, id := range ids {
+		if id != Absent {
+			continue
+		}
+		cell := t.array.cell(words[i])
+		if *cell == 0 {
+			t.count++
+			*cell, t.words, *fresh = int32(t.count), append(t.words, words[i]), append(*fresh, int32(i))
+		}
+		ids[i] = *cell - 1
+	}
+}
+
+// refute sets the ids that are not those of their rows' keys to Absent. It has no branch on what it
+// reads, so that its cache misses overlap.
+func (t *Table) refute(columns [][]int64, ids []int32) {
+	if t.count == 0 {
+		return
+	}
+	for c, column := range columns {
+		words, width := t.words[c:], len(columns)
+		for i, word := range column[:len(ids)] {
+			id := ids[i]
+			ids[i] = id | -int32(flow.Count(words[int(max(id, 0))*width] != word))
 		}
 	}
 }
 
-func (t *Table) findDirect(words []int64, ids []int32) {
-	direct, base := t.direct, t.base
-	for i, word := range words {
-		id := int32(0)
-		if at := uint64(word - base); at < uint64(len(direct)) {
-			id = direct[at]
-		}
-		ids[i] = id - 1
-	}
-}
-
-// numberWords numbers keys of one word. With fresh set it adds the new ones and lists their rows there.
-func (t *Table) numberWords(words []int64, ids []int32, fresh *[]int32) {
-	for i, word := range words {
-		hash := uint64(word) * flow.Multiplier
+// search numbers some rows. With fresh set it adds new keys, and lists their rows there.
+func (t *Table) search(columns [][]int64, hashes []uint64, ids, rows []int32, fresh *[]int32) {
+	for _, row := range rows {
+		hash := hashes[row]
 		at := t.slots.home(hash)
 		s := t.slots.all[at]
-		for s != 0 && (!s.mayHold(hash) || t.words[s.id()] != word) {
+		for s != 0 && (!s.mayHold(hash) || !t.equals(s.id(), columns, row)) {
 			at = t.slots.after(at)
 			s = t.slots.all[at]
 		}
 		if s == 0 && fresh != nil {
-			s = t.claim(at, hash)
-			t.words, *fresh = append(t.words, word), append(*fresh, int32(i))
-		}
-		ids[i] = s.id()
-	}
-}
-
-// numberTuples is numberWords for keys of several words.
-func (t *Table) numberTuples(columns [][]int64, hashes []uint64, ids []int32, fresh *[]int32) {
-	for i, hash := range hashes {
-		at := t.slots.home(hash)
-		s := t.slots.all[at]
-		for s != 0 && (!s.mayHold(hash) || !t.equals(s.id(), columns, i)) {
-			at = t.slots.after(at)
-			s = t.slots.all[at]
-		}
-		if s == 0 && fresh != nil {
-			s = t.claim(at, hash)
+			s = newSlot(hash, int32(t.count))
+			t.slots.all[at], t.count, *fresh = s, t.count+1, append(*fresh, row)
 			for _, column := range columns {
-				t.words = append(t.words, column[i])
+				t.words = append(t.words, column[row])
 			}
-			*fresh = append(*fresh, int32(i))
 		}
-		ids[i] = s.id()
+		ids[row] = s.id()
 	}
 }
 
-func (t *Table) claim(at, hash uint64) slot {
-	t.slots.all[at] = newSlot(hash, int32(t.count))
-	t.count++
-	return t.slots.all[at]
-}
-
-func (t *Table) equals(id int32, columns [][]int64, row int) bool {
+func (t *Table) equals(id int32, columns [][]int64, row int32) bool {
 	key := t.words[int(id)*len(columns):]
 	for c, column := range columns {
 		if key[c] != column[row] {
@@ -121,21 +141,17 @@ func (t *Table) equals(id int32, columns [][]int64, row int) bool {
 	return true
 }
 
-func hashTuples(columns [][]int64, hashes []uint64) []uint64 {
+func hashWords(columns [][]int64, hashes []uint64) []uint64 {
 	hashes = schema.Sized(hashes, len(columns[0]))
 	clear(hashes)
 	for _, column := range columns {
 		for i, word := range column[:len(hashes)] {
-			hashes[i] = (bits.RotateLeft64(hashes[i], 32) ^ uint64(word)) * flow.Multiplier
+			hashes[i] = mix(hashes[i], word)
 		}
 	}
 	return hashes
 }
 
-func bounds(ints []int64) (least, greatest int64) {
-	least, greatest = ints[0], ints[0]
-	for _, n := range ints {
-		least, greatest = min(least, n), max(greatest, n)
-	}
-	return least, greatest
+func mix(hash uint64, word int64) uint64 {
+	return (bits.RotateLeft64(hash, 32) ^ uint64(word)) * flow.Multiplier
 }

@@ -20,6 +20,9 @@ const (
 type encoder struct {
 	words []int64
 	key   []byte
+	// hashes and guesses have an element for each string of a vector.
+	hashes  []uint64
+	guesses []int32
 }
 
 // encode returns words that are valid until the next call, and as long as v is.
@@ -29,19 +32,70 @@ func (e *encoder) encode(v *schema.Vector, d *dictionary, add bool) []int64 {
 		return v.Ints
 	}
 	e.words = schema.Sized(e.words, v.Len)
-	for i := range e.words {
-		switch {
-		case v.IsNull(i):
-			e.words[i] = nullWord
-		case plain:
-			e.words[i] = v.Ints[i]
-		case v.Type.Kind.IsBytes():
-			e.words[i] = dictionaryWord + int64(d.number(v.Bytes(i), add))
-		default:
-			e.words[i] = e.wordOf(v.Value(i), d, add)
+	switch {
+	case plain:
+		copy(e.words, v.Ints)
+	case v.IsCoded():
+		e.encodeCodes(v, d, add)
+	case v.Type.Kind.IsBytes():
+		e.encodeStrings(v, d, add)
+	default:
+		e.encodeNumbers(v, d, add)
+	}
+	for i, null := range v.Nulls {
+		word := e.words[i]
+		if null {
+			word = nullWord
 		}
+		e.words[i] = word
 	}
 	return e.words
+}
+
+// encodeCodes looks each code's string up once.
+func (e *encoder) encodeCodes(v *schema.Vector, d *dictionary, add bool) {
+	var byCode [maxCodes]int64 // No string's word is 0.
+	for i, code := range v.Codes[:v.Len] {
+		if byCode[code] == 0 {
+			byCode[code] = textWord(v.Bytes(i), d, add)
+		}
+		e.words[i] = byCode[code]
+	}
+}
+
+func (e *encoder) encodeStrings(v *schema.Vector, d *dictionary, add bool) {
+	spans := v.Spans[:v.Len]
+	e.hashes, e.guesses = schema.Sized(e.hashes, v.Len), schema.Sized(e.guesses, v.Len)
+	for i, span := range spans {
+		e.hashes[i] = hashText(span.In(v.Data))
+	}
+	d.guess(e.hashes, e.guesses)
+	for i, id := range e.guesses {
+		if text := spans[i].In(v.Data); id == Absent || !d.holds(id, text) {
+			id = d.number(text, e.hashes[i], add && !v.IsNull(i))
+		}
+		e.words[i] = dictionaryWord + int64(id)
+	}
+}
+
+func (e *encoder) encodeNumbers(v *schema.Vector, d *dictionary, add bool) {
+	scaled, float := v.Type.Kind == schema.Decimal && v.IsPlainInts(), v.Type.Kind.IsFloat()
+	for i := range e.words {
+		word, ok := int64(0), false
+		if scaled {
+			word, ok = decimalWord(v.Ints[i], v.Scale)
+		} else if float {
+			word, ok = floatWord(v.Floats[i])
+		}
+		if !ok || word < firstPlainWord {
+			word = e.wordOf(v.Value(i), d, add)
+		}
+		e.words[i] = word
+	}
+}
+
+func textWord(text []byte, d *dictionary, add bool) int64 {
+	return dictionaryWord + int64(d.number(text, hashText(text), add))
 }
 
 // holdsWords reports whether the vector's Ints are its words.
@@ -64,21 +118,31 @@ func (e *encoder) wordOf(value schema.Value, d *dictionary, add bool) int64 {
 		return word
 	}
 	e.key = schema.AppendKey(e.key[:0], value)
-	return dictionaryWord + int64(d.number(e.key, add))
+	return textWord(e.key, d, add)
 }
-
-// scaleBits is the room for the scale in a decimal's word, which must not depend on its column's scale.
-const scaleBits = 5
 
 func plainWord(value schema.Value) (int64, bool) {
 	switch kind := value.Kind(); {
 	case kind.IsFloat():
-		f := value.Float()
-		return int64(math.Float64bits(f + 0)), !math.IsNaN(f) // Adding zero makes -0 positive.
+		return floatWord(value.Float())
 	case kind == schema.Decimal:
 		n, scale, fits := value.Trimmed().Scaled()
-		return n<<scaleBits | int64(scale), fits && scale < 1<<scaleBits && n<<scaleBits>>scaleBits == n
+		word, ok := decimalWord(n, scale)
+		return word, fits && ok
 	default:
 		return value.Int(), value.Nanos() == 0
 	}
+}
+
+func floatWord(f float64) (int64, bool) {
+	return int64(math.Float64bits(f + 0)), !math.IsNaN(f) // Adding zero makes -0 positive.
+}
+
+// decimalWord holds the number at its least scale, so that it does not depend on its column's.
+func decimalWord(n int64, scale int32) (int64, bool) {
+	const scaleBits = 5
+	for scale > 0 && n%10 == 0 {
+		n, scale = n/10, scale-1
+	}
+	return n<<scaleBits | int64(scale), scale < 1<<scaleBits && n<<scaleBits>>scaleBits == n
 }
