@@ -25,7 +25,7 @@ type builder struct {
 
 func (p *Program) newTree(profiled bool) (*tree, error) {
 	b := builder{
-		tree: &tree{}, catalog: p.catalog, recursions: map[uint32]*recursion{},
+		tree: &tree{stage: p.stage}, catalog: p.catalog, recursions: map[uint32]*recursion{},
 		parallel: p.stage.GetSite() == messages.Stage_SITE_ALL_PARTITIONS || len(p.stage.GetPicks()) > 1,
 	}
 	if profiled {
@@ -73,7 +73,7 @@ func (b builder) operator(step *flow.Step, inputs []flow.Operator) (flow.Operato
 	case *messages.Operator_LookupJoin_:
 		return join.NewLookup(step, inputs[0], b.catalog)
 	case *messages.Operator_Aggregate_:
-		return group.NewAggregate(step, inputs[0])
+		return b.aggregate(step, inputs[0])
 	case *messages.Operator_Sort_:
 		return order.NewSort(step, inputs[0], b.parallel)
 	case *messages.Operator_Limit_:
@@ -93,6 +93,16 @@ func (b builder) operator(step *flow.Step, inputs []flow.Operator) (flow.Operato
 	default:
 		return nil, schema.Errorf(schema.CodeProtocol, "the plan has an operator that this node does not know")
 	}
+}
+
+// aggregate lets the groups linger if they are partial and leave the stage, since any run may then send them.
+func (b builder) aggregate(step *flow.Step, input flow.Operator) (flow.Operator, error) {
+	a, err := group.NewAggregate(step, input)
+	if err == nil && step.Plan == b.stage.GetRoot() && step.Plan.GetAggregate().GetPartial() {
+		a.Linger()
+		b.lingering = a
+	}
+	return a, err
 }
 
 // isReused reports whether an operator runs many times with the same result: on each partition, or in each round of a recursion.

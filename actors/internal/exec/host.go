@@ -7,7 +7,6 @@ import (
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/actors/internal/exec/memory"
 	"github.com/troupe-db/troupe/actors/internal/exec/spill"
-	"github.com/troupe-db/troupe/schema"
 )
 
 // What a host needs of the packages below.
@@ -24,8 +23,6 @@ type (
 	Query = flow.Query
 	// Spool stores the rows of a broadcast or a repartition.
 	Spool = spill.Spool
-	// Router deals rows out to partitions.
-	Router = spill.Scatter
 )
 
 // ErrEnough, returned by a host, ends a run early and without failure.
@@ -48,9 +45,3 @@ func (m *Memory) NewQuery(bytes int64) *Query { return flow.NewQuery(m.Pool, byt
 
 // Spilled is the bytes that all queries so far have written to disk.
 func (m *Memory) Spilled() int64 { return m.spilled.Load() }
-
-// NewRouter returns a router for the output of a repartitioned stage. Give it each
-// batch with Consume and then call Flush. A delivery is valid only during the call.
-func NewRouter(partitionBy []uint32, partitions int, deliver func(partition int, batch *schema.Batch) error) *Router {
-	return spill.NewScatter(partitionBy, partitions, 0, deliver)
-}

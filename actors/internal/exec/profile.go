@@ -33,8 +33,9 @@ func (s *stopwatch) time(step *flow.Step, op flow.Operator) flow.Operator {
 
 func (s *stopwatch) report(to func(*messages.OperatorProfile)) {
 	for _, t := range s.operators {
-		figures := t.step.Figures()
+		figures := t.step.TakeFigures()
 		figures.Rows, figures.Nanoseconds = t.rows, uint64(t.elapsed)
+		t.rows, t.elapsed = 0, 0
 		to(figures)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -31,13 +30,15 @@ func Compile(plan *messages.Plan, stage int, catalog *schema.Catalog) (p *Progra
 	return p, nil
 }
 
-// Run executes the stage once, and returns when it has emitted its last row or
-// failed. A panic becomes an error: operators only read, so it has harmed no data.
-func (p *Program) Run(task *Task) (err error) {
+// Run executes the stage once, and returns when it has emitted its last row or failed.
+func (p *Program) Run(task *Task) error { return p.RunIn(nil, task) }
+
+// RunIn is Run for one of a relay's runs, which may leave rows for a later one to emit.
+// A panic becomes an error: operators only read, so it has harmed no data.
+func (p *Program) RunIn(relay *Relay, task *Task) (err error) {
 	defer recoverAs(&err)
-	profiled := task.Profile != nil
-	var t *tree
-	if !profiled {
+	t, profiled := relay.take(), task.Profile != nil
+	if t == nil && !profiled {
 		t, _ = p.idle.Get().(*tree)
 	}
 	if t == nil {
@@ -45,35 +46,21 @@ func (p *Program) Run(task *Task) (err error) {
 			return err
 		}
 	}
-	if err := t.run(task); err != nil && !errors.Is(err, ErrEnough) {
+	t.begin(task)
+	if err = t.root.Produce(t); err == nil {
+		if relay.passOn(t) {
+			return nil
+		}
+		err = t.flush()
+	}
+	if t.end(); err != nil && !errors.Is(err, ErrEnough) {
 		return err
 	}
-	if !profiled {
+	if !profiled && (err == nil || t.router == nil) { // A router that was cut short still holds rows.
 		p.idle.Put(t)
 	}
 	return nil
 }
-
-// tree is one instance of a stage's operators.
-type tree struct {
-	task  Task
-	root  flow.Operator
-	clock *stopwatch // nil unless the tree is profiled
-}
-
-func (t *tree) run(task *Task) error {
-	t.task = *task
-	if t.clock != nil {
-		t.task.Host = untimedHost{task.Host, t.clock}
-		defer t.clock.report(task.Profile)
-	}
-	err := t.root.Produce(t)
-	t.task = Task{}
-	return err
-}
-
-// Consume hands the root's rows to the host.
-func (t *tree) Consume(batch *schema.Batch) error { return t.task.Host.Emit(batch) }
 
 func recoverAs(err *error) {
 	if cause := recover(); cause != nil {

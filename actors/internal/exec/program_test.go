@@ -95,31 +95,42 @@ var _ = Describe("a program", func() {
 	})
 })
 
-var _ = Describe("a router", func() {
-	It("sends each row, through spools, to the partition that would own it", func() {
-		const partitions = 7
-		w := newWorld()
-		rows, query := w.rows(5000, 900, varchar), exec.NewMemory(scarce, GinkgoT().TempDir()).NewQuery(scarce)
-		defer query.Close()
-		var spools []*exec.Spool
-		for range partitions {
-			spools = append(spools, query.NewSpool())
-		}
-		router := exec.NewRouter([]uint32{1}, partitions, func(partition int, batch *schema.Batch) error {
-			return spools[partition].Append(batch)
-		})
-		w.receive(rows, bigint, varchar)
-		for _, batch := range w.inputs[0] {
-			Expect(router.Consume(batch)).To(Succeed())
-		}
-		Expect(router.Flush()).To(Succeed())
-		Expect(query.SpilledBytes()).To(BeNumerically(">", 0))
+// spooler is a router that keeps each partition's rows in a spool.
+type spooler []*exec.Spool
 
-		expected := make([][]schema.Row, partitions)
-		for _, row := range rows {
-			owner := schema.PartitionOfHash(schema.HashValues(row[1:]), partitions)
-			expected[owner] = append(expected[owner], row)
+func (s spooler) Partitions() int { return len(s) }
+
+func (s spooler) Route(partition int, batch *schema.Batch) error { return s[partition].Append(batch) }
+
+var _ = Describe("the runs of a relay", func() {
+	const runs = 5
+	var (
+		w     *world
+		relay *exec.Relay
+	)
+	BeforeEach(func() {
+		w, relay = newWorld(), &exec.Relay{}
+		relay.Expect(runs)
+	})
+
+	It("send each row, through spools, to the partition that would own it", func() {
+		rows, query := w.rows(1500, 900, varchar), exec.NewMemory(scarce, GinkgoT().TempDir()).NewQuery(scarce)
+		defer query.Close()
+		spools := make(spooler, 7)
+		for i := range spools {
+			spools[i] = query.NewSpool()
 		}
+		stage := &messages.Stage{Root: w.receive(rows, bigint, varchar), Delivery: messages.Stage_DELIVERY_REPARTITION, PartitionBy: []uint32{1}}
+		program := must(exec.Compile(&messages.Plan{Stages: []*messages.Stage{stage}}, 0, w.catalog))
+		expected := make([][]schema.Row, len(spools))
+		for range runs {
+			Expect(program.RunIn(relay, &exec.Task{Host: w, Router: spools, Query: query})).To(Succeed())
+			for _, row := range rows {
+				owner := schema.PartitionOfHash(schema.HashValues(row[1:]), len(spools))
+				expected[owner] = append(expected[owner], row)
+			}
+		}
+		Expect(query.SpilledBytes()).To(BeNumerically(">", 0))
 		for partition, spool := range spools {
 			w.output = nil
 			reader := spool.Reader()
@@ -129,4 +140,25 @@ var _ = Describe("a router", func() {
 			expectRows(w.output, expected[partition])
 		}
 	})
+
+	DescribeTable("count every row in their partial groups", func(budget int64, copies int) {
+		count := expr.AggregateToProto(must(expr.NewAggregate(expr.Count)), position)
+		plan := &messages.Operator_Aggregate{Keys: []uint32{0}, Partial: true}
+		plan.Calls = append(plan.Calls, count)
+		root := w.operator(plan, []schema.Type{bigint, bigint}, w.receive(w.rows(100, 1), bigint))
+		program, memory := w.compile(root, messages.Stage_SITE_ALL_PARTITIONS), exec.NewMemory(budget, "")
+		query := memory.NewQuery(budget)
+		for range runs {
+			Expect(program.RunIn(relay, &exec.Task{Host: w, Query: query, Env: &w.env})).To(Succeed())
+		}
+		var expected []schema.Row
+		for i := range 100 * copies {
+			expected = append(expected, ints(i%100, runs/copies))
+		}
+		expectSameRows(w.output, expected)
+		Expect(memory.Used()).To(BeZero())
+	},
+		Entry("which they send once", int64(ample), 1),
+		Entry("which each sends by itself when memory is short", int64(scarce), runs),
+	)
 })

@@ -1,38 +1,16 @@
 package fragment
 
 import (
-	"github.com/troupe-db/troupe/actors/internal/exec"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
 
-// output is what a run keeps in order to deliver its rows.
-type output struct {
-	router *exec.Router
-	// owners is, for each partition, the address at which the reading stage runs on it, if it does.
-	owners []string
-}
-
 // Emit implements exec.Host.
 func (r *run) Emit(batch *schema.Batch) error {
-	if batch.Len == 0 {
-		return nil
-	}
-	switch r.stage.Delivery {
-	case messages.Stage_DELIVERY_BROADCAST:
+	if r.stage.Delivery == messages.Stage_DELIVERY_BROADCAST {
 		return packParts(batch, r.broadcast)
-	case messages.Stage_DELIVERY_REPARTITION:
-		return r.router().Consume(batch)
-	default:
-		return packParts(batch, r.gather)
 	}
-}
-
-func (r *run) flush() error {
-	if r.output.router == nil {
-		return nil
-	}
-	return r.output.router.Flush()
+	return packParts(batch, r.gather)
 }
 
 func (r *run) gather(packed []byte) error {
@@ -53,23 +31,12 @@ func (r *run) broadcast(packed []byte) error {
 	return nil
 }
 
-func (r *run) router() *exec.Router {
-	if r.output.router != nil {
-		return r.output.router
-	}
-	partitions := r.stage.query.plan.Partitions
-	r.output.owners = make([]string, partitions)
-	for _, site := range r.stage.readers {
-		for _, partition := range site.Partitions {
-			r.output.owners[partition] = site.Address
-		}
-	}
-	r.output.router = exec.NewRouter(r.stage.PartitionBy, partitions, r.repartition)
-	return r.output.router
-}
+// Partitions is the number of those that Route sends to.
+func (r *run) Partitions() int { return r.stage.query.plan.Partitions }
 
-func (r *run) repartition(partition int, batch *schema.Batch) error {
-	switch owner, q := r.output.owners[partition], r.stage.query; owner {
+// Route sends rows to the node on which the reading stage runs for a partition.
+func (r *run) Route(partition int, batch *schema.Batch) error {
+	switch owner, q := r.stage.owners[partition], r.stage.query; owner {
 	case "":
 		return nil
 	case q.node.address:

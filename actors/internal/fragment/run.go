@@ -37,7 +37,6 @@ type run struct {
 	// waiting says that the coroutine paused for some event, and not for the time.
 	waiting bool
 	err     error
-	output  output
 }
 
 // Brief implements Task.
@@ -109,15 +108,12 @@ func (r *run) compute() {
 	s, q := r.stage, r.stage.query
 	program, err := s.program()
 	if err == nil {
-		task := exec.Task{Host: r, Query: q.shared, Env: &q.env, Observe: observer(r.snapshot.own.reader, false)}
+		task := exec.Task{Host: r, Router: r, Query: q.shared, Env: &q.env, Observe: observer(r.snapshot.own.reader, false)}
 		task.Excluded = q.within != nil && !slices.Contains(q.within.Numbers, uint32(r.partition))
 		if q.profiled {
 			task.Profile = s.addProfile
 		}
-		err = program.Run(&task)
-	}
-	if err == nil {
-		err = r.flush()
+		err = program.RunIn(&s.relay, &task)
 	}
 	r.err = err
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/troupe-db/troupe/actors/internal/exec"
 	"github.com/troupe-db/troupe/messages"
 )
 
@@ -20,9 +21,12 @@ type stage struct {
 	query   *query
 	number  int
 	readers []*messages.StageSite
+	// owners is, for a repartition, the address at which the reading stage runs on each partition, if it does.
+	owners []string
 	// reducer is nil unless the stage runs there.
 	reducer Reducer
 	runs    []run
+	relay   exec.Relay
 
 	// spent is the nanoseconds that the runs have taken so far.
 	spent atomic.Int64
@@ -53,7 +57,23 @@ func newStage(q *query, start *messages.StartStage, reducer Reducer) *stage {
 	for i, partition := range partitions {
 		s.runs[i].stage, s.runs[i].partition = s, int(partition)
 	}
+	s.relay.Expect(len(s.runs))
+	if s.Delivery == messages.Stage_DELIVERY_REPARTITION {
+		s.owners = ownersAmong(start.Readers, q.plan.Partitions)
+	}
 	return s
+}
+
+func ownersAmong(sites []*messages.StageSite, partitions int) []string {
+	owners := make([]string, partitions)
+	for _, site := range sites {
+		for _, partition := range site.Partitions {
+			if int(partition) < partitions {
+				owners[partition] = site.Address
+			}
+		}
+	}
+	return owners
 }
 
 func (s *stage) start() {

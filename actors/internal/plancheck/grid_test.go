@@ -90,8 +90,13 @@ func (g *grid) run(plan *messages.Plan, arguments []schema.Value, memory int64) 
 			return nil, err
 		}
 		e.stage, e.delivered = stage, append(e.delivered, map[int][]*schema.Batch{})
-		for _, e.partition = range e.sitesOf(stage) {
-			if err := program.Run(&exec.Task{Host: e, Query: query, Env: &e.env}); err != nil {
+		// Two relays stand for two nodes.
+		sites, relays := e.sitesOf(stage), new([2]exec.Relay)
+		relays[0].Expect((len(sites) + 1) / 2)
+		relays[1].Expect(len(sites) / 2)
+		for run, site := range sites {
+			e.partition = site
+			if err := program.RunIn(&relays[run%2], &exec.Task{Host: e, Router: e, Query: query, Env: &e.env}); err != nil {
 				return nil, err
 			}
 		}
@@ -160,20 +165,14 @@ func (e *execution) Input(stage int) exec.Source {
 	}
 }
 
-func (e *execution) Emit(batch *schema.Batch) error {
+func (e *execution) Emit(batch *schema.Batch) error { return e.Route(0, batch) }
+
+func (e *execution) Partitions() int { return e.partitions }
+
+func (e *execution) Route(partition int, batch *schema.Batch) error {
 	delivered := e.delivered[len(e.delivered)-1]
-	deliver := func(partition int, batch *schema.Batch) error {
-		delivered[partition] = append(delivered[partition], batch.Clone())
-		return nil
-	}
-	if e.stage.Delivery != messages.Stage_DELIVERY_REPARTITION {
-		return deliver(0, batch)
-	}
-	router := exec.NewRouter(e.stage.PartitionBy, e.partitions, deliver)
-	if err := router.Consume(batch); err != nil {
-		return err
-	}
-	return router.Flush()
+	delivered[partition] = append(delivered[partition], batch.Clone())
+	return nil
 }
 
 func (e *execution) Checkpoint() error { return nil }

@@ -44,6 +44,9 @@ func (s *Step) Require(bytes int, what string) error {
 	return s.account.Require(&s.Query.budget, bytes, what)
 }
 
+// CanSpare reports whether the operator may keep that many bytes while those below it run again.
+func (s *Step) CanSpare(bytes int) bool { return s.Query.budget.IsLittle(int64(bytes)) }
+
 // Release gives back the operator's memory.
 func (s *Step) Release() { s.account.Release() }
 
@@ -64,8 +67,9 @@ func (s *Step) Scanned(rows int) {
 // Moved counts bytes that reached the operator from another stage.
 func (s *Step) Moved(bytes int) { s.moved += int64(bytes) }
 
-// Figures is what the step has counted since it was made.
-func (s *Step) Figures() *messages.OperatorProfile {
+// TakeFigures is what the step has counted since the last call.
+func (s *Step) TakeFigures() *messages.OperatorProfile {
+	defer func() { s.spilled, s.moved, s.scanned = 0, 0, 0 }()
 	return &messages.OperatorProfile{
 		Operator: s.Plan.GetId(), MemoryBytes: uint64(s.account.Peak()),
 		SpilledBytes: uint64(s.spilled), MovedBytes: uint64(s.moved), ScannedRows: uint64(s.scanned),

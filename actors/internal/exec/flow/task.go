@@ -10,6 +10,8 @@ import (
 // Task is one run of a stage.
 type Task struct {
 	Host Host
+	// Router takes the output in place of the host, if the stage is repartitioned.
+	Router Router
 	// Query is shared by all the runs of one query on this node.
 	Query *Query
 	Env   *expr.Env
@@ -35,6 +37,14 @@ type Host interface {
 	Checkpoint() error
 	// Await suspends the run until another run of the query on this node closes done.
 	Await(done <-chan struct{}) error
+}
+
+// Router sends rows on to the partitions that they belong in.
+type Router interface {
+	// Partitions is the number of partitions.
+	Partitions() int
+	// Route is Host.Emit for the rows of one partition.
+	Route(partition int, batch *schema.Batch) error
 }
 
 // Read describes the rows of a table that a result depends on, whether they exist or not.

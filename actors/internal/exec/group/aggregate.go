@@ -19,6 +19,7 @@ type Aggregate struct {
 	keys    []uint32
 	calls   []*Accumulator
 	partial bool
+	lingers bool
 	// collects says that some call keeps every row of a group.
 	collects bool
 	out      flow.Consumer
@@ -79,7 +80,26 @@ func (a *Aggregate) Produce(out flow.Consumer) error {
 	for _, call := range a.calls {
 		call.Bind(a.Env)
 	}
-	return a.aggregate(a.input, 0)
+	if !a.lingers {
+		return a.aggregate(a.input, 0)
+	}
+	if err := a.input.Produce(a); err != nil {
+		a.clear()
+		return err
+	}
+	if !a.CanSpare(a.bytes()) {
+		return a.Flush()
+	}
+	return nil
+}
+
+// Linger makes a partial aggregate keep its groups from run to run until Flush, if memory allows.
+func (a *Aggregate) Linger() { a.lingers = true }
+
+// Flush yields the groups that linger.
+func (a *Aggregate) Flush() error {
+	defer a.clear()
+	return a.yield()
 }
 
 func (a *Aggregate) aggregate(input flow.Operator, depth int) error {
@@ -148,8 +168,7 @@ func (a *Aggregate) makeRoom(bytes int) error {
 	case a.Hold(bytes):
 		return nil
 	case a.partial:
-		defer a.clear()
-		return a.yield()
+		return a.Flush()
 	}
 	a.overflow, a.fullBytes = a.NewParts(a.keys, a.depth), bytes
 	if a.copies == nil {

@@ -47,6 +47,9 @@ func (b *Budget) Close() {
 // TakeSpare takes memory for data that could as well lie on disk, if half the budget stays free.
 func (b *Budget) TakeSpare(bytes int64) bool { return b.take(bytes, b.limit/2) }
 
+// IsLittle reports whether that many bytes are so small a share of the budget that no operator would miss them.
+func (b *Budget) IsLittle(bytes int64) bool { return bytes <= b.limit/floorShares }
+
 // Give returns bytes that were taken.
 func (b *Budget) Give(bytes int64) { b.force(-bytes) }
 
