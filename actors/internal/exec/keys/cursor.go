@@ -14,9 +14,10 @@ type Cursor struct {
 
 	ids, fresh []int32
 	// unsure lists the rows whose keys a first guess did not find.
-	unsure []int32
-	keys   flow.Picker
-	few    fewKeys
+	unsure  []int32
+	keys    flow.Picker
+	few     fewKeys
+	repeats repeats
 }
 
 // NewCursor returns a cursor for the keys in those columns. With no columns, all rows have the same key.
@@ -50,14 +51,34 @@ func (c *Cursor) number(t *Table, batch *schema.Batch, fresh *[]int32) []int32 {
 		if t.count == 0 {
 			t.count, *fresh = 1, append(*fresh, 0)
 		}
-	case len(c.columns) == 1 && !t.hashed && !keys.Columns[0].IsCoded() || !c.few.encode(keys):
+	case len(c.columns) == 1 && !t.hashed && !keys.Columns[0].IsCoded():
 		c.numberEach(t, keys, c.ids, fresh)
+	case c.few.encode(keys):
+		c.numberBy(&c.few, t, keys, fresh)
+	case c.repeats.suit(keys):
+		c.numberBy(&c.repeats, t, keys, fresh)
 	default:
-		samples := c.few.samples(keys)
-		c.numberEach(t, samples, c.ids[:samples.Len], fresh)
-		c.few.spread(c.ids, fresh)
+		c.numberEach(t, keys, c.ids, fresh)
 	}
 	return c.ids
+}
+
+// shortCut numbers a batch through some of its rows, which between them have all its keys.
+type shortCut interface {
+	samples(keys *schema.Batch) *schema.Batch
+	// spread turns the samples' numbers, which lie at the start of ids, into those
+	// of all rows. It returns each sample's row in the batch.
+	spread(ids []int32) (rows []int32)
+}
+
+func (c *Cursor) numberBy(cut shortCut, t *Table, keys *schema.Batch, fresh *[]int32) {
+	samples := cut.samples(keys)
+	c.numberEach(t, samples, c.ids[:samples.Len], fresh)
+	if rows := cut.spread(c.ids); fresh != nil {
+		for i, sample := range *fresh {
+			(*fresh)[i] = rows[sample]
+		}
+	}
 }
 
 func (c *Cursor) numberEach(t *Table, keys *schema.Batch, ids []int32, fresh *[]int32) {

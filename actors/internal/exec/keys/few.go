@@ -104,8 +104,7 @@ func (f *fewKeys) samples(keys *schema.Batch) *schema.Batch {
 	return f.picker.Gather(keys, f.rows)
 }
 
-// spread turns the samples' numbers, which lie at the start of ids, into those of all rows.
-func (f *fewKeys) spread(ids []int32, fresh *[]int32) {
+func (f *fewKeys) spread(ids []int32) []int32 {
 	var byCode [maxCodes]int32
 	for sample, row := range f.rows {
 		byCode[f.codes[row]] = ids[sample]
@@ -113,9 +112,5 @@ func (f *fewKeys) spread(ids []int32, fresh *[]int32) {
 	for i, code := range f.codes[:len(ids)] {
 		ids[i] = byCode[code]
 	}
-	if fresh != nil {
-		for i, sample := range *fresh {
-			(*fresh)[i] = f.rows[sample]
-		}
-	}
+	return f.rows
 }

@@ -18,13 +18,18 @@ func TestKeys(t *testing.T) {
 }
 
 // batchNear returns rows of one or two columns, whose values lie in a range that changes from batch to batch.
+// In some batches most rows repeat the one before.
 func batchNear(random *rand.Rand, center int64, types []schema.Type) *schema.Batch {
 	batch, spread := schema.NewBatch(types), int64(1)<<random.IntN(13)
 	from, nulls := center-random.Int64N(2*spread), random.IntN(3) == 0
+	row, repeats := make(schema.Row, len(types)), 1+3*random.IntN(2)
 	for range 1 + random.IntN(1<<random.IntN(10)) {
-		row := make(schema.Row, len(types))
 		for i, t := range types {
-			if !nulls || random.IntN(9) > 0 {
+			switch {
+			case batch.Len > 0 && random.IntN(repeats) > 0:
+			case nulls && random.IntN(9) == 0:
+				row[i] = schema.Value{}
+			default:
 				value, err := schema.Cast(schema.IntValue(from+random.Int64N(spread)), t)
 				Expect(err).NotTo(HaveOccurred())
 				row[i] = value
