@@ -50,6 +50,12 @@ var _ = Describe("A plan on a live cluster", Ordered, ContinueOnFailure, func() 
 		Expect(plan).To(MatchRegexp(`Scan PUBLIC.pet p  \[rows=7 `))
 	})
 
+	It("finds a sum that is in range, although no partition's share of it is", func(ctx SpecContext) {
+		const query = "SELECT SUM(CASE WHEN owner % 2 = 0 THEN 9000000000000000000 ELSE -9000000000000000000 END) FROM pet"
+		Expect(client.Select[int](ctx, grid, query)).To(HaveExactElements(0))
+		Expect(client.Select[int](ctx, grid, query+" WHERE id > 1")).Error().To(MatchError(schema.CodeOutOfRange))
+	})
+
 	It("joins as written when told to", func(ctx SpecContext) {
 		const query = "SELECT p.id FROM owner o JOIN pet p ON o.id = p.owner"
 		Expect(explanationOf(ctx, grid.Query, query)).To(MatchRegexp(`Scan PUBLIC.pet.*\n +Scan PUBLIC.owner`))
@@ -75,6 +81,13 @@ var _ = Describe("A plan on a live cluster", Ordered, ContinueOnFailure, func() 
 		const query = "SELECT (SELECT p.id FROM pet p WHERE p.owner = o.id AND p.id < 8) FROM owner o WHERE o.name = ?"
 		Expect(client.Select[int](ctx, grid, query, "o1")).To(HaveExactElements(7))
 		Expect(client.Select[int](ctx, grid, query, "o0")).Error().To(MatchError(schema.CodeCardinality))
+	})
+
+	It("takes a negative limit or offset for none in a subquery too", func(ctx SpecContext) {
+		const query = `SELECT (SELECT COUNT(*) FROM (SELECT id FROM pet p WHERE p.owner = o.id ORDER BY id LIMIT ? OFFSET ?) few)
+			FROM owner o WHERE o.id = 1`
+		Expect(client.Select[int](ctx, grid, query, -1, 2)).To(HaveExactElements(petsEach - 2))
+		Expect(client.Select[int](ctx, grid, query, 3, -2)).To(HaveExactElements(3))
 	})
 
 	It("draws a random number once, however often it is read", func(ctx SpecContext) {

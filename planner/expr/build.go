@@ -145,7 +145,7 @@ func boundDate(call *Call) Expr {
 
 // Extract is EXTRACT(unit FROM e).
 func Extract(unit string, e Expr) (Expr, error) {
-	return NewCall(opExtract, Constant(schema.StringValue(unit)), e)
+	return NewCall(OpExtract, Constant(schema.StringValue(unit)), e)
 }
 
 // DateAdd is e + INTERVAL amount unit.

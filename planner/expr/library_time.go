@@ -10,7 +10,7 @@ import (
 
 // The functions whose first argument is a unit of time.
 const (
-	opExtract   Op = "EXTRACT"
+	OpExtract   Op = "EXTRACT"
 	opDateAdd   Op = "DATEADD"
 	opDateDiff  Op = "DATEDIFF"
 	opDateTrunc Op = "DATE_TRUNC"
@@ -22,7 +22,7 @@ var timeFunctions = definitions{
 	"CURRENT_TIME":      clockFunction(schema.Time, "CURTIME", "LOCALTIME"),
 	"CURRENT_TIMESTAMP": clockFunction(schema.Timestamp, "NOW", "LOCALTIMESTAMP"),
 
-	opExtract: {signature: takes(unit, moment).typedBy(typeExtract), total: true, compute: extract, kernel: extractVector},
+	OpExtract: {signature: takes(unit, moment).typedBy(typeExtract), total: true, compute: extract, kernel: extractVector},
 	opDateAdd: {
 		signature: takes(unit, integer, moment).typedBy(typeDateAdd), compute: dateAdd, kernel: dateAddVector,
 		aliases: []string{"TIMESTAMPADD"},

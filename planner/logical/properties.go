@@ -21,7 +21,7 @@ func UniqueBy(node Node, columns ColumnSet) bool {
 		return UniqueBy(n.Input, columns.With(fixedBy(n)...))
 	case *Limit:
 		count, ok := n.Count.(*expr.Literal)
-		return ok && !count.Value.IsNull() && count.Value.Int() <= 1 || UniqueBy(n.Input, columns)
+		return ok && !count.Value.IsNull() && (count.Value.Int() == 0 || count.Value.Int() == 1) || UniqueBy(n.Input, columns)
 	case *Project, *Sort, *Window:
 		return UniqueBy(*Inputs(n)[0], columns)
 	case *Join:

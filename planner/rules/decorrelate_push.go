@@ -129,13 +129,18 @@ func (c *correlation) pushIntoLimit(limit *logical.Limit) (logical.Node, logical
 	var position expr.Expr = window.Calls[0].Column
 	var conditions []expr.Expr
 	if limit.Offset != nil {
-		position = c.call(expr.OpSubtract, position, c.call(expr.OpCoalesce, limit.Offset, number(0)))
+		position = c.call(expr.OpSubtract, position, c.call(expr.OpCase, c.isCount(limit.Offset), limit.Offset, number(0)))
 		conditions = append(conditions, c.call(expr.OpGreater, position, number(0)))
 	}
 	if limit.Count != nil {
-		conditions = append(conditions, expr.Or(c.call(expr.OpLessEqual, position, limit.Count), expr.IsNull(limit.Count)))
+		conditions = append(conditions, c.call(expr.OpCase, c.isCount(limit.Count), c.call(expr.OpLessEqual, position, limit.Count), expr.Bool(true)))
 	}
 	return logical.Where(window, conditions), carriers
+}
+
+// isCount tells a LIMIT or an OFFSET that has an effect from one that is NULL or negative.
+func (c *correlation) isCount(rows expr.Expr) expr.Expr {
+	return c.call(expr.OpGreaterEqual, rows, number(0))
 }
 
 // exposeOrder returns the order of a tree's rows, and has the Projects above

@@ -143,13 +143,13 @@ func asExpressions(columns []*expr.Column) []expr.Expr {
 	return expressions
 }
 
-// split divides conditions into those that satisfy a test and the rest.
-func split(conditions []expr.Expr, test func(expr.Expr) bool) (yes, no []expr.Expr) {
-	for _, condition := range conditions {
-		if test(condition) {
-			yes = append(yes, condition)
+// split divides a list into the elements that satisfy a test and the rest.
+func split[T any](list []T, test func(T) bool) (yes, no []T) {
+	for _, element := range list {
+		if test(element) {
+			yes = append(yes, element)
 		} else {
-			no = append(no, condition)
+			no = append(no, element)
 		}
 	}
 	return yes, no

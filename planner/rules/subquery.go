@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/troupe-db/troupe/planner/expr"
@@ -85,10 +86,10 @@ func (r *rewriter) removeFromJoin(join *logical.Join) logical.Node {
 		subquery, ok := e.(*expr.Subquery)
 		return ok && logical.UsedBy(subquery).Meets(leftColumns) && logical.UsedBy(subquery).Meets(rightColumns)
 	})
-	if straddles {
-		if join.Kind == logical.FullJoin {
-			r.refuse("a subquery that reads both sides of a FULL JOIN in its ON clause")
-		}
+	switch {
+	case straddles && join.Kind == logical.FullJoin:
+		return r.splitFullJoin(join)
+	case straddles:
 		return r.removeLateral(join)
 	}
 	left, right := r.newOuter(join.Left), r.newOuter(join.Right)
@@ -100,6 +101,24 @@ func (r *rewriter) removeFromJoin(join *logical.Join) logical.Node {
 	})
 	join.Left, join.Right = left.node, right.node
 	return join
+}
+
+// splitFullJoin makes it a left join, together with the right rows that the opposite left join finds no match for.
+func (r *rewriter) splitFullJoin(join *logical.Join) logical.Node {
+	columns := logical.Unique(join.Output())
+	copied := func() (left, right logical.Node, on []expr.Expr, yielded []*expr.Column) {
+		left, fresh := r.fork(&join.Left)
+		right, freshRight := r.fork(&join.Right)
+		maps.Copy(fresh, freshRight)
+		return left, right, expr.Conjuncts(fresh.Expr(join.On)), fresh.Columns(columns)
+	}
+	left, right, on, yielded := copied()
+	withLeft := only(r.removeLateral(logical.NewJoin(logical.LeftJoin, left, right, on)), yielded)
+
+	left, right, on, yielded = copied()
+	matched := r.columns.Define("matched", expr.Bool(true))
+	opposite := r.removeLateral(logical.NewJoin(logical.LeftJoin, right, extend(left, matched), on))
+	return unionAll(columns, withLeft, only(logical.Where(opposite, []expr.Expr{r.call(expr.OpIsNull, matched.Column)}), yielded))
 }
 
 // removeFromValues gives each row a SELECT of its own.

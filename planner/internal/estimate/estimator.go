@@ -97,7 +97,7 @@ func (e *Estimator) derive(node logical.Node) float64 {
 	case *logical.Join:
 		return e.join(n)
 	case *logical.Aggregate:
-		return e.Groups(n.Keys, e.rows[n.Input])
+		return e.aggregate(n)
 	case *logical.Limit:
 		return min(e.rows[n.Input], e.Count(n.Count, e.rows[n.Input]))
 	case *logical.Project:
@@ -136,6 +136,25 @@ func (e *Estimator) scan(n *logical.Scan) float64 {
 		e.profiles[column.ID] = profile{Column: known, kept: 1, source: n, sourceRows: rows, keptRows: rows}
 	}
 	return rows
+}
+
+// aggregate counts the groups of each of an Expand's copies apart, since no two share one.
+func (e *Estimator) aggregate(n *logical.Aggregate) (groups float64) {
+	expand, ok := n.Input.(*logical.Expand)
+	if !ok {
+		return e.Groups(n.Keys, e.rows[n.Input])
+	}
+	keys := logical.SetOf(n.Keys...)
+	for _, values := range expand.Rows {
+		var read []*expr.Column
+		for i, column := range expand.Columns {
+			if keys.Has(column.ID) {
+				read = append(read, expr.Columns(values[i])...)
+			}
+		}
+		groups += e.Groups(logical.Unique(read), e.rows[expand.Input])
+	}
+	return groups
 }
 
 func (e *Estimator) project(n *logical.Project) {
@@ -180,17 +199,33 @@ func (e *Estimator) describe(computed *expr.Column, distinct float64) {
 // Distinct is how many values an expression takes over some number of rows.
 func (e *Estimator) Distinct(value expr.Expr, rows float64) float64 {
 	distinct := 1.0
-	expr.Walk(value, func(part expr.Expr) bool {
-		if column, ok := part.(*expr.Column); ok {
-			p, known := e.profiles[column.ID]
-			if !known {
-				distinct = rows
-			}
+	switch value := value.(type) {
+	case *expr.Column:
+		if p, known := e.profiles[value.ID]; known {
 			distinct = max(distinct, p.Distinct*p.kept)
+		} else {
+			distinct = rows
 		}
-		return true
-	})
+	case *expr.Call:
+		for _, arg := range value.Args {
+			distinct = max(distinct, e.Distinct(arg, rows))
+		}
+		distinct = min(distinct, mostValues(value))
+	}
 	return min(distinct, Clamp(rows))
+}
+
+// mostValues is about how many values a call can give, however many its arguments have.
+func mostValues(call *expr.Call) float64 {
+	const truthValues, partsOfTime = 2, 30
+	switch {
+	case call.Typ.Kind == schema.Boolean:
+		return truthValues
+	case call.Op == expr.OpExtract && call.Typ.Kind.IsInteger():
+		return partsOfTime
+	default:
+		return maxRows
+	}
 }
 
 // Groups is how many combinations of values some columns take over some number of rows.
@@ -210,13 +245,13 @@ func (e *Estimator) Groups(keys []*expr.Column, rows float64) float64 {
 	return groups
 }
 
-// Count is the value of a LIMIT or OFFSET, or a fallback if it is absent or unknown.
+// Count is the value of a LIMIT or OFFSET, or a fallback if it is absent, negative or unknown.
 func (e *Estimator) Count(count expr.Expr, fallback float64) float64 {
 	if count == nil {
 		return fallback
 	}
-	if value := e.valueOf(count); value.Kind().IsNumeric() {
-		return max(value.Float(), 0)
+	if value := e.valueOf(count); value.Kind().IsNumeric() && value.Float() >= 0 {
+		return value.Float()
 	}
 	return fallback
 }
@@ -237,4 +272,18 @@ func (e *Estimator) valueOf(constant expr.Expr) schema.Value {
 		return schema.Value{}
 	}
 	return value
+}
+
+// Width is the size of a row of some columns, where that of four numbers or one string is 1.
+func Width(columns []*expr.Column) float64 {
+	const overhead, perNumber, perString = 0.5, 0.125, 0.5
+	width := overhead
+	for _, column := range columns {
+		if column.Typ.Kind.IsBytes() {
+			width += perString
+		} else {
+			width += perNumber
+		}
+	}
+	return width
 }

@@ -1,6 +1,6 @@
 // Package joinorder picks the order of a query's joins, so that the rows between
-// them are few. It tries every order of a handful of relations, and past that
-// repeatedly makes the cheapest join in sight.
+// them are few and seldom move. It tries every order of a handful of relations,
+// and past that repeatedly makes the smallest join in sight.
 //
 // It may import planner/internal/estimate, planner/logical and planner/expr.
 package joinorder

@@ -35,13 +35,14 @@ func Choose(node logical.Node, estimator *estimate.Estimator) logical.Node {
 type order struct {
 	relations, neighbours set
 	left, right           *order
-	rows, cost            float64
+	rows, width, cost     float64
+	home                  home
 }
 
 func (g *graph) leaves() []*order {
 	leaves := make([]*order, len(g.relations))
 	for i, r := range g.relations {
-		leaves[i] = &order{relations: 1 << i, neighbours: r.neighbours, rows: g.estimator.Rows(r.node)}
+		leaves[i] = &order{relations: 1 << i, neighbours: r.neighbours, rows: g.estimator.Rows(r.node), width: widthOf(r.node), home: g.homeOf(r.node)}
 	}
 	return leaves
 }
@@ -67,15 +68,19 @@ func (g *graph) join(left, right *order) (joined order, allowed, linked bool) {
 	}
 	match, linked := g.match(left.relations, right.relations)
 	rows := match.Rows(logical.InnerJoin, left.rows, right.rows)
+	moving, at, width := 0.0, left.home, left.width
 	if dependent != nil {
 		rows, linked = estimate.Clamp(dependent.match.Rows(dependent.join.Kind, left.rows, right.rows)*match.Rest), true
+	} else {
+		moving, at = g.meet(left, right)
+		width += right.width - estimate.Width(nil)
 	}
 	// A hash table is built of the smaller side, and a probe costs far less.
 	const buildWeight, probeWeight = 2, 0.25
-	work := rows + buildWeight*min(left.rows, right.rows) + probeWeight*max(left.rows, right.rows)
+	work := moving + rows + buildWeight*min(left.rows, right.rows) + probeWeight*max(left.rows, right.rows)
 	return order{
 		relations: left.relations | right.relations, neighbours: left.neighbours | right.neighbours,
-		left: left, right: right, rows: rows, cost: left.cost + right.cost + work,
+		left: left, right: right, rows: rows, width: width, home: at, cost: left.cost + right.cost + work,
 	}, true, linked
 }
 

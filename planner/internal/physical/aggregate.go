@@ -9,27 +9,44 @@ import (
 )
 
 // aggregate groups rows where they lie if each group lies in one place. Otherwise
-// each partition aggregates its own rows first, if that makes them fewer.
+// each node aggregates its own rows first, if that makes them fewer.
 func (b *builder) aggregate(n *logical.Aggregate) *step {
-	input, groups := b.input(n, wishOfExtreme(n)), b.estimator.Rows(n)
+	keys, calls := withoutDependentKeys(n)
+	w, groups := wishOfExtreme(n), b.estimator.Rows(n)
+	w.grouping = grouping{n.Keys, groups}
+	input := b.input(n, w)
 	if input.sorted {
 		input = b.keepFirst(input, firstRow())
 	}
-	keys, calls := withoutDependentKeys(n)
 	if input.spread.kind == everywhere || input.spread.keepsTogether(n.Keys) {
 		return input.group(keys, calls, groups, false)
 	}
 	_, isWhole := input.spread.once()
-	partialGroups := min(input.rows, groups*b.runs(input.spread))
+	partialGroups := min(input.rows, groups*b.senders(input.spread))
 	const leastSaving = 2
 	if !isWhole && (groups <= maxGatheredGroups || partialGroups*leastSaving <= input.rows) {
-		if halves, ok := b.splitCalls(calls); ok {
-			partial := input.group(keys, halves.partial, partialGroups, true)
-			final := b.together(partial, keys).group(keys, halves.final, groups, false)
-			return final.extend(halves.results)
+		if halves, ok := b.columns.SplitCalls(calls); ok {
+			partial := input.group(keys, halves.Partial, partialGroups, true)
+			final := b.together(partial, keys).group(keys, halves.Final, groups, false)
+			return final.extend(halves.Results)
 		}
 	}
 	return b.together(input, keys).group(keys, calls, groups, false)
+}
+
+// grouping is the columns by which rows are about to be grouped, and into how many groups.
+type grouping struct {
+	keys   []*expr.Column
+	groups float64
+}
+
+// costOfRegrouping is that of the repartition that a grouping needs, if rows of some width lie in a place.
+// Many groups that lie whole in one place cost as much, since one core must then make them all.
+func (b *builder) costOfRegrouping(g grouping, place spread, rows, width float64) float64 {
+	if g.groups <= maxGatheredGroups || place.keepsTogether(g.keys) {
+		return 0
+	}
+	return 2*stageCost + min(rows, g.groups*typicalCores)*width*repartitionCost
 }
 
 // wishOfExtreme asks for the order in which a lone MIN or MAX is the first row.
@@ -81,68 +98,10 @@ func withoutDependentKeys(n *logical.Aggregate) (keys []*expr.Column, calls []lo
 	calls = slices.Clone(n.Calls)
 	for _, key := range logical.Unique(n.Keys) {
 		if dependent.Has(key.ID) {
-			calls = append(calls, over(key, expr.AnyValue, key))
+			calls = append(calls, logical.Over(key, expr.AnyValue, key))
 		} else {
 			keys = append(keys, key)
 		}
 	}
 	return keys, calls
-}
-
-// over defines a column as an aggregate, of the column's own type, over another.
-func over(result *expr.Column, function expr.AggregateFunc, argument *expr.Column) logical.AggregateCall {
-	return logical.AggregateCall{Column: result, Call: &expr.Aggregate{Func: function, Args: []expr.Expr{argument}, Typ: result.Typ}}
-}
-
-// halves is aggregate calls split into those over a partition's rows, those that
-// merge the outcomes, and what is then computed from the merged values.
-type halves struct {
-	columns        *logical.Columns
-	partial, final []logical.AggregateCall
-	results        []logical.Item
-}
-
-func (b *builder) splitCalls(calls []logical.AggregateCall) (*halves, bool) {
-	h := &halves{columns: b.columns}
-	for _, call := range calls {
-		switch call.Call.Func {
-		case expr.Count, expr.Sum:
-			h.merge(call.Call, expr.Sum, call.Column)
-		case expr.Min, expr.Max, expr.AnyValue, expr.BitAnd, expr.BitOr:
-			h.merge(call.Call, call.Call.Func, call.Column)
-		case expr.Avg:
-			if err := h.average(call); err != nil {
-				return nil, false
-			}
-		default:
-			return nil, false
-		}
-	}
-	return h, true
-}
-
-// merge defines a column as one function over the outcomes of a partial call.
-func (h *halves) merge(partial *expr.Aggregate, function expr.AggregateFunc, result *expr.Column) {
-	i := slices.IndexFunc(h.partial, func(other logical.AggregateCall) bool { return other.Call.Equal(partial) })
-	if i < 0 {
-		i = len(h.partial)
-		h.partial = append(h.partial, logical.AggregateCall{Column: h.columns.New(partial.String(), partial.Typ), Call: partial})
-	}
-	h.final = append(h.final, over(result, function, h.partial[i].Column))
-}
-
-func (h *halves) average(call logical.AggregateCall) error {
-	var merged [2]*expr.Column
-	for i, function := range [...]expr.AggregateFunc{expr.Sum, expr.Count} {
-		part, err := expr.NewAggregate(function, call.Call.Args...)
-		if err != nil {
-			return err
-		}
-		part.Filter = call.Call.Filter
-		merged[i] = h.columns.New(part.String(), part.Typ)
-		h.merge(part, expr.Sum, merged[i])
-	}
-	quotient, err := expr.Average(merged[0], merged[1])
-	h.results = append(h.results, logical.Item{Column: call.Column, Value: quotient})
-	return err
 }

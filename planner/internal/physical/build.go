@@ -81,6 +81,8 @@ type wish struct {
 	limit float64
 	// above is what a scan may use to pick its index.
 	above nesting
+	// grouping saves an exchange if each of its groups lies in one place.
+	grouping grouping
 }
 
 // exactly builds a tree with just some columns, in order.
@@ -100,7 +102,7 @@ func (b *builder) build(node logical.Node, w wish) *step {
 	case *logical.Project:
 		return b.project(n, w)
 	case *logical.Join:
-		return b.join(n, w.columns)
+		return b.join(n, w)
 	case *logical.Aggregate:
 		return b.aggregate(n)
 	case *logical.Sort:
@@ -175,7 +177,7 @@ func (b *builder) project(n *logical.Project, w wish) *step {
 			needed.Items = append(needed.Items, item)
 		}
 	}
-	input := b.input(needed, wish{order: w.order, limit: w.limit})
+	input := b.input(needed, wish{order: w.order, limit: w.limit, grouping: w.grouping})
 	if !slices.ContainsFunc(needed.Items, func(item logical.Item) bool { return !item.PassesOn() }) {
 		return input
 	}

@@ -23,6 +23,8 @@ const (
 	// typicalNodes stands in for the size of the cluster, so that a plan stays
 	// good while nodes come and go.
 	typicalNodes = 3
+	// typicalCores is those of all the nodes together.
+	typicalCores = 8
 
 	// smallRows is a number of rows so small that any way to handle them is fast.
 	smallRows = 1000
@@ -41,3 +43,6 @@ func (b *builder) runs(s spread) float64 {
 		return float64(b.options.Partitions)
 	}
 }
+
+// senders is how many times a stage may send the same partial group, since the runs on one core share theirs.
+func (b *builder) senders(s spread) float64 { return min(b.runs(s), typicalCores) }

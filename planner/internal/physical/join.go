@@ -6,6 +6,7 @@ import (
 
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/internal/estimate"
 	"github.com/troupe-db/troupe/planner/logical"
 )
 
@@ -19,14 +20,16 @@ type joining struct {
 	equalities []expr.Expr
 	nullsMatch []bool
 	// rest are the other conditions.
-	rest   []expr.Expr
-	needed logical.ColumnSet
-	rows   float64
+	rest     []expr.Expr
+	needed   logical.ColumnSet
+	grouping grouping
+	rows     float64
 }
 
 // side is one input of a join.
 type side struct {
 	*step
+	node logical.Node
 	// keys are its values in the equalities, and holders the columns that have them.
 	keys    []logical.Item
 	holders []logical.ColumnSet
@@ -38,10 +41,10 @@ type method struct {
 	build func() *step
 }
 
-func (b *builder) join(n *logical.Join, needed logical.ColumnSet) *step {
-	inputs := wish{columns: needed.Union(logical.Uses(n))}
-	j := &joining{builder: b, kind: n.Kind, mark: n.Mark, needed: needed, rows: b.estimator.Rows(n)}
-	j.left.step, j.right.step = b.build(n.Left, inputs), b.build(n.Right, inputs)
+func (b *builder) join(n *logical.Join, w wish) *step {
+	inputs := wish{columns: w.columns.Union(logical.Uses(n))}
+	j := &joining{builder: b, kind: n.Kind, mark: n.Mark, needed: w.columns, grouping: w.grouping, rows: b.estimator.Rows(n)}
+	j.left, j.right = side{step: b.build(n.Left, inputs), node: n.Left}, side{step: b.build(n.Right, inputs), node: n.Right}
 	if j.left.spread.kind == everywhere && !logical.Repeatable(n) {
 		j.left.step = b.whole(j.left.step)
 	}
@@ -51,7 +54,7 @@ func (b *builder) join(n *logical.Join, needed logical.ColumnSet) *step {
 	for _, condition := range n.Conditions() {
 		j.addCondition(condition)
 	}
-	methods := slices.Concat(j.hashMethods(), j.lookupMethods(), j.thinnedMethods(), j.siftedMethods(n))
+	methods := slices.Concat(j.hashMethods(), j.lookupMethods(), j.thinnedMethods(), j.siftedMethods())
 	return slices.MinFunc(methods, func(a, b method) int { return cmp.Compare(a.cost, b.cost) }).build()
 }
 
@@ -127,6 +130,7 @@ func (j *joining) placements() []placement {
 		{{kind: gather}, {kind: gather}},
 	}
 	var placements []placement
+	width := estimate.Width(j.needed.Select(slices.Concat(j.left.columns, j.right.columns)))
 	for _, moves := range candidates {
 		left, leftOK := j.left.after(moves[0])
 		right, rightOK := j.right.after(moves[1])
@@ -134,7 +138,7 @@ func (j *joining) placements() []placement {
 		if !leftOK || !rightOK || !ok {
 			continue
 		}
-		cost := j.left.costOf(moves[0]) + j.right.costOf(moves[1])
+		cost := j.left.costOf(moves[0]) + j.right.costOf(moves[1]) + j.costOfRegrouping(j.grouping, result, j.rows, width)
 		if result.kind != reducer {
 			cost += stageCost // The rows have yet to be gathered.
 		}

@@ -1,6 +1,9 @@
 package physical
 
-import "github.com/troupe-db/troupe/planner/expr"
+import (
+	"github.com/troupe-db/troupe/planner/expr"
+	"github.com/troupe-db/troupe/planner/internal/estimate"
+)
 
 // move is what is done to one side of a join to bring it to the other.
 type move struct {
@@ -57,19 +60,8 @@ func (s side) costOf(m move) float64 {
 	}
 }
 
-// volume is a side's size in typical rows, which have four numbers or one string.
-func (s side) volume() float64 {
-	const overhead, perNumber, perString = 0.5, 0.125, 0.5
-	width := overhead
-	for _, column := range s.columns {
-		if column.Typ.Kind.IsBytes() {
-			width += perString
-		} else {
-			width += perNumber
-		}
-	}
-	return s.rows * width
-}
+// volume is a side's size in typical rows.
+func (s side) volume() float64 { return s.rows * estimate.Width(s.columns) }
 
 // perform computes a side's keys and moves it.
 func (b *builder) perform(s side, m move) *step {

@@ -83,3 +83,18 @@ SELECT MIN(COUNT(*), 3) FROM r
 SELECT (SELECT MAX(a) FROM r), (SELECT MIN(a) FROM r), (SELECT MIN(k) FROM s), (SELECT MAX(b) FROM t WHERE k > 1)
 
 SELECT v.x, s.a FROM (SELECT 2 AS x, NULL + 1 AS y) v LEFT JOIN s ON s.k = v.x AND s.j = 1 LEFT JOIN t ON t.k = v.y
+
+-- A subquery may read both sides of a full join.
+SELECT r.k, r.a, s.j, s.b FROM r FULL JOIN s ON r.j = s.j AND EXISTS (SELECT 1 FROM t WHERE t.a = r.a AND t.k >= s.b)
+
+SELECT x.k, s.k, s.a FROM (SELECT k, j FROM r ORDER BY k, j LIMIT 3) x FULL JOIN s ON (SELECT COUNT(*) FROM t WHERE t.k = x.k AND t.j <> s.a) = 1
+
+-- Plain calls are finished beside a DISTINCT one, even over no rows.
+SELECT COUNT(DISTINCT a), COUNT(*), COUNT(b), SUM(b), MAX(a) FILTER (WHERE j > 1), CAST(AVG(b * 2520) AS INT) FROM r
+
+SELECT k, (SELECT COUNT(DISTINCT a) + 10 * COUNT(*) FROM s WHERE s.j = r.b) FROM r
+
+-- Several DISTINCT arguments are counted apart over one table, and in copies of the rows over a join.
+SELECT b, COUNT(DISTINCT a), SUM(k), SUM(DISTINCT j), COUNT(DISTINCT k + j), SUM(DISTINCT a) FROM r WHERE k > 0 GROUP BY b
+
+SELECT r.b, COUNT(DISTINCT r.a), SUM(s.k), SUM(DISTINCT s.j) FROM r JOIN s ON r.k = s.k GROUP BY r.b
