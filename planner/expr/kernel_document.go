@@ -7,22 +7,36 @@ import (
 )
 
 // memberKernel takes one member out of every row, by a constant name. Its result points into its operand.
-func memberKernel(member func(object schema.Value, name string) schema.Value) kernel {
-	return func(n *callNode, out *schema.Vector, rows []int32) bool {
-		v := n.operands[0]
-		name, isConstant := n.constant(1)
-		if name = name.Unwrap(); !isConstant || name.Kind() != schema.Varchar || v.Type.Kind != schema.JSON {
+func attributeKernel(n *callNode, out *schema.Vector, rows []int32) bool {
+	return takeMembers(n, out, rows, func(object schema.Value, name string) (schema.Value, bool) { return object.Attribute(name), true })
+}
+
+// entryKernel gives up on a map that lacks the key: its entry is JSON's null, which is no part of the operand.
+func entryKernel(n *callNode, out *schema.Vector, rows []int32) bool {
+	return takeMembers(n, out, rows, func(object schema.Value, key string) (schema.Value, bool) {
+		found := object.Member(key)
+		return found, !found.IsNull()
+	})
+}
+
+// takeMembers takes one member out of every row, by a constant name. The result points into the operand.
+func takeMembers(n *callNode, out *schema.Vector, rows []int32, member func(object schema.Value, name string) (schema.Value, bool)) bool {
+	v := n.operands[0]
+	name, isConstant := n.constant(1)
+	if name = name.Unwrap(); !isConstant || name.Kind() != schema.Varchar || v.Type.Kind != schema.JSON {
+		return false
+	}
+	out.Borrow(v.Data)
+	for _, row := range rows {
+		found, ok := member(schema.BytesValue(schema.JSON, v.Bytes(int(row))), name.Text())
+		if !ok {
 			return false
 		}
-		out.Borrow(v.Data)
-		for _, row := range rows {
-			found := defined(member(schema.BytesValue(schema.JSON, v.Bytes(int(row))), name.Text()))
-			if out.Spans[row] = spanWithin(v.Data, found.Bytes()); found.IsNull() {
-				n.setNull(row)
-			}
+		if out.Spans[row] = spanWithin(v.Data, found.Bytes()); defined(found).IsNull() {
+			n.setNull(row)
 		}
-		return true
 	}
+	return true
 }
 
 // spanWithin locates a part that shares the memory of data.

@@ -19,8 +19,8 @@ const (
 
 var documentOperators = definitions{
 	OpDocument:   totalFunction(takes(anything).gives(schema.JSON), documentOf),
-	OpAttribute:  totalFunction(takes(anything, text).gives(schema.JSON), attributeOf).with(memberKernel(schema.Value.Attribute)),
-	OpElementAt:  totalFunction(takes(anything, anything).gives(schema.JSON), elementAt).with(memberKernel(schema.Value.Member)),
+	OpAttribute:  totalFunction(takes(anything, text).gives(schema.JSON), attributeOf).with(attributeKernel),
+	OpElementAt:  totalFunction(takes(anything, anything).gives(schema.JSON), elementAt).with(entryKernel),
 	OpElements:   totalFunction(takes(anything).gives(schema.JSON), elementsOf).with(elementsKernel),
 	OpKey:        totalFunction(takes(anything).gives(schema.Binary), keyOf).with(keyKernel),
 	OpKeyFloor:   totalFunction(takes(anything).gives(schema.Binary), classBound(0)),
@@ -55,7 +55,7 @@ func elementAt(in *invocation) schema.Value {
 	collection, key := in.args[0].Unwrap(), in.args[1].Unwrap()
 	switch {
 	case collection.IsObject():
-		return defined(collection.Member(key.String()))
+		return defined(schema.Document(collection.Member(key.String())))
 	case !key.Kind().IsInteger() || key.Int() < 0:
 		return schema.Value{}
 	case collection.Kind() == schema.Varchar:
