@@ -13,7 +13,10 @@ func FromError(err error) *Error {
 	}
 	e := schema.AsError(err)
 	// Messages may quote users' bytes, and protobuf refuses a string that is not UTF-8.
-	return &Error{Code: string(e.Code), Message: strings.ToValidUTF8(e.Message, "?"), Line: uint32(e.Line), Column: uint32(e.Column)}
+	return &Error{
+		Code: string(e.Code), Message: strings.ToValidUTF8(e.Message, "?"), Line: uint32(e.Line), Column: uint32(e.Column),
+		Key: e.Key, Index: strings.ToValidUTF8(e.Index, "?"),
+	}
 }
 
 // Err is the message as a *schema.Error; nil for nil.
@@ -21,7 +24,7 @@ func (e *Error) Err() error {
 	if e == nil {
 		return nil
 	}
-	return &schema.Error{Code: schema.Code(e.Code), Message: e.Message, Line: int(e.Line), Column: int(e.Column)}
+	return &schema.Error{Code: schema.Code(e.Code), Message: e.Message, Line: int(e.Line), Column: int(e.Column), Key: e.Key, Index: e.Index}
 }
 
 // FromType is t as a message.

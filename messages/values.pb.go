@@ -28,6 +28,8 @@ type Error struct {
 	Message       string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
 	Line          uint32                 `protobuf:"varint,3,opt,name=line,proto3" json:"line,omitempty"`
 	Column        uint32                 `protobuf:"varint,4,opt,name=column,proto3" json:"column,omitempty"`
+	Key           string                 `protobuf:"bytes,5,opt,name=key,proto3" json:"key,omitempty"`
+	Index         string                 `protobuf:"bytes,6,opt,name=index,proto3" json:"index,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -88,6 +90,20 @@ func (x *Error) GetColumn() uint32 {
 		return x.Column
 	}
 	return 0
+}
+
+func (x *Error) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Error) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
 }
 
 // Type is a schema.Type.
@@ -155,12 +171,14 @@ var File_troupe_values_proto protoreflect.FileDescriptor
 
 const file_troupe_values_proto_rawDesc = "" +
 	"\n" +
-	"\x13troupe/values.proto\x12\x06troupe\"a\n" +
+	"\x13troupe/values.proto\x12\x06troupe\"\x89\x01\n" +
 	"\x05Error\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
 	"\x04line\x18\x03 \x01(\rR\x04line\x12\x16\n" +
-	"\x06column\x18\x04 \x01(\rR\x06column\"D\n" +
+	"\x06column\x18\x04 \x01(\rR\x06column\x12\x10\n" +
+	"\x03key\x18\x05 \x01(\tR\x03key\x12\x14\n" +
+	"\x05index\x18\x06 \x01(\tR\x05index\"D\n" +
 	"\x04Type\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\rR\x04kind\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x05R\x04size\x12\x14\n" +

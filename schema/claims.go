@@ -34,9 +34,16 @@ func (t *Table) IndexedValues(index *Index, row Row) Row {
 	return values
 }
 
+// ErrDuplicateKey refuses a row whose primary key the table already has.
+func (t *Table) ErrDuplicateKey(row Row) error {
+	key := t.KeyOf(row).String()
+	return &Error{Code: CodeDuplicateKey, Key: key, Message: fmt.Sprintf("duplicate key %s in table %s", key, t.Name)}
+}
+
 // ErrDuplicateIn refuses values that a unique index already has.
 func (t *Table) ErrDuplicateIn(index *Index, values string) error {
-	return Errorf(CodeDuplicateKey, "duplicate key %s in unique index %s of table %s", values, index.Name, t.Name)
+	message := fmt.Sprintf("duplicate key %s in unique index %s of table %s", values, index.Name, t.Name)
+	return &Error{Code: CodeDuplicateKey, Key: values, Index: index.Name, Message: message}
 }
 
 // provideClaims gives each index of the edited tables that needs a claims table a new one,

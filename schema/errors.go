@@ -99,6 +99,9 @@ type Error struct {
 	Message string
 	// Line and Column count from 1 in the user's own text; 0 means no position.
 	Line, Column int
+	// Key is the values that a CodeDuplicateKey refuses, as Row.String spells them.
+	// Index names the unique index that has them, or is empty for the primary key.
+	Key, Index string
 }
 
 // Errorf builds an *Error.

@@ -128,6 +128,12 @@ var _ = Describe("troupe import and export", Ordered, ContinueOnFailure, Label("
 		Entry("zones", "2009-03-04T01:00:00+02:00", "('2009-03-03 23:00:00+00:00')"),
 	)
 
+	It("finds the line of a long value that a unique index already has", func() {
+		mustRun("sql", "-e", `CREATE TABLE fresh (id INT PRIMARY KEY, who VARCHAR UNIQUE)`)
+		content := strings.ReplaceAll("id,who\n1,*a\n2,*b\n3,*a\n4,*c\n", "*", strings.Repeat("x", 100))
+		Expect(run("import", "fresh", saved("f.csv", content)).Stderr).To(MatchRegexp("line 4: duplicate key .* in unique index"))
+	})
+
 	It("shifts no time for a column that has no zone", func(ctx SpecContext) {
 		mustRun("sql", "-e", `CREATE TABLE fresh (at TIMESTAMP)`)
 		Expect(run("import", "fresh", saved("f.csv", "at\n2009-03-04 01:00+10:00\n")).Stderr).To(ContainSubstring("line 2, column at: '2009-03-04 01:00+10:00' has a time zone"))

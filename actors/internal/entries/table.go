@@ -131,7 +131,7 @@ func (t *table) mustUnpack(packed []byte, into schema.Row) schema.Row {
 }
 
 func (t *table) errDuplicateKey(row schema.Row) error {
-	return schema.Errorf(schema.CodeDuplicateKey, "duplicate key %s in table %s", t.KeyOf(row), t.Name)
+	return t.ErrDuplicateKey(row)
 }
 
 func (t *table) errChanged() error {

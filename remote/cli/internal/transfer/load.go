@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -133,31 +132,38 @@ func (im *importer) checkOmitted(r *row) error {
 
 // locate adds the line to a duplicate that a node has found. Nodes see batches, and name only the key.
 func (im *importer) locate(ctx context.Context, failure error) error {
-	if !errors.Is(failure, client.ErrDuplicateKey) {
+	duplicate, ok := errors.AsType[*schema.Error](failure)
+	if !ok || duplicate.Code != client.ErrDuplicateKey {
 		return failure
 	}
-	def, line := im.table.Definition(), 0
-	key := def.Key
-	for _, index := range def.Indexes {
-		if strings.Contains(failure.Error(), "index "+index.Name+" ") {
-			key = nil
-			for _, column := range index.Columns {
-				key = append(key, column.Column)
-			}
-		}
-	}
+	columns := uniqueColumns(im.table.Definition(), duplicate.Index)
+	// An error shortens long values, so several keys may be spelt alike. One that comes twice is sure to be a duplicate.
+	seen, line, repeated := map[string]bool{}, 0, false
 	_ = im.each(ctx, "finding the line", func(records []record) error {
 		for _, r := range im.convert(records) {
-			if strings.Contains(failure.Error(), r.pick(key).String()) {
-				line = r.line
+			if key := r.pick(columns); !repeated && r.err == nil && key.String() == duplicate.Key {
+				whole := string(schema.AppendValues(nil, key))
+				line, repeated, seen[whole] = r.line, seen[whole], true
 			}
 		}
 		return nil
 	})
-	if line == 0 {
+	if !repeated && len(seen) != 1 {
 		return failure
 	}
 	return fmt.Errorf("line %d: %w", line, failure)
+}
+
+// uniqueColumns lists the columns of an index, or of the primary key if there is none of that name.
+func uniqueColumns(def *schema.Table, indexName string) (columns []schema.ColumnID) {
+	at := slices.IndexFunc(def.Indexes, func(index schema.Index) bool { return index.Name == indexName })
+	if at < 0 {
+		return def.Key
+	}
+	for _, part := range def.Indexes[at].Columns {
+		columns = append(columns, part.Column)
+	}
+	return columns
 }
 
 func (r *row) pick(columns []schema.ColumnID) (picked schema.Row) {

@@ -73,7 +73,7 @@ func (s *sink) add(r row) error {
 	if len(r.columns) == 0 {
 		return fmt.Errorf("line %d: it has no value", r.line)
 	}
-	key := r.pick(s.def.Key).String()
+	key := string(schema.AppendValues(nil, r.pick(s.def.Key)))
 	if len(s.arguments) >= mostArguments || s.keys[key] || !slices.Equal(s.columns, r.columns) {
 		if err := s.flushInserts(); err != nil {
 			return err

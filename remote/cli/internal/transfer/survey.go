@@ -71,7 +71,7 @@ func (im *importer) addFields() error {
 func (im *importer) aim(f *field) error {
 	target := im.column(f.name)
 	if target == nil {
-		return fmt.Errorf("table %s has no column %q; if the file has no header, name its columns with --columns", im.Table, f.name)
+		return fmt.Errorf("table %s has no column %q; add it or take it out of the file, or if that has no header, use --columns", im.Table, f.name)
 	}
 	if slices.ContainsFunc(im.fields, func(other *field) bool { return other.target == target }) {
 		return fmt.Errorf("two of the file's columns mean column %s", target.Name)
