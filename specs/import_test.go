@@ -134,6 +134,14 @@ var _ = Describe("troupe import and export", Ordered, ContinueOnFailure, Label("
 		Expect(run("import", "fresh", saved("f.csv", content)).Stderr).To(MatchRegexp("line 4: duplicate key .* in unique index"))
 	})
 
+	It("finds a table in the schema that a statement would", func(ctx SpecContext) {
+		mustRun("sql", "-e", `CREATE TABLE shop.bill (id INT PRIMARY KEY)`)
+		DeferCleanup(func() { mustRun("sql", "-e", `DROP TABLE shop.bill`) })
+		mustRun("sql", "-e", `SET SCHEMA shop; COPY FROM `+client.QuoteText(saved("f.csv", "id\n1\n"))+` INTO bill FORMAT CSV`)
+		Expect(harness.Run("import", "bill", saved("f.csv", "id\n2\n"), "--addr", "troupe://"+address+"/shop").ExitCode).To(BeZero())
+		Expect(answerOf(ctx, grid, `SELECT id FROM shop.bill`)).To(ConsistOf("(1)", "(2)"))
+	})
+
 	It("shifts no time for a column that has no zone", func(ctx SpecContext) {
 		mustRun("sql", "-e", `CREATE TABLE fresh (at TIMESTAMP)`)
 		Expect(run("import", "fresh", saved("f.csv", "at\n2009-03-04 01:00+10:00\n")).Stderr).To(ContainSubstring("line 2, column at: '2009-03-04 01:00+10:00' has a time zone"))

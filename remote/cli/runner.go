@@ -83,9 +83,12 @@ func (r *scriptRunner) track(verb, statement string, err error) {
 	case err != nil:
 	case verb == "BEGIN" || verb == "START":
 		r.inTransaction = true
-	case verb == "USE":
+	case verb == "USE" || verb == "SET":
 		source, _ := lex.Scan(statement) // the node has just accepted it
-		r.schema = source.Cursor().Ahead(1).Text
+		if words := source.Cursor(); words.Accept("USE") || words.Accept("SET", "SCHEMA") {
+			words.Accept("=")
+			r.schema = words.Peek().Text
+		}
 	}
 }
 

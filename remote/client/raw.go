@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"strings"
 
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/remote/client/internal/mapping"
@@ -15,7 +16,13 @@ type RawTable struct {
 }
 
 // OpenTable finds a cache by its name, or else a table by "name" or "schema.name".
+// As in a statement, a table in the schema of the client's address comes first.
 func (g *Grid) OpenTable(ctx context.Context, name string) (*RawTable, error) {
+	if g.schema != "" && !strings.Contains(name, ".") {
+		if table, err := g.OpenTable(ctx, g.schema+"."+name); schema.CodeOf(err) != ErrUnknownTable {
+			return table, err
+		}
+	}
 	def, err := g.openTable(ctx, &messages.OpenCacheRequest{Name: name})
 	if err != nil {
 		return nil, err

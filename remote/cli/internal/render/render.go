@@ -28,6 +28,6 @@ func Named(name string) (Format, error) {
 	case "json":
 		return newJSON, nil
 	default:
-		return nil, fmt.Errorf("--format is table, csv or json, not %q", name)
+		return nil, fmt.Errorf("the format is table, csv or json, not %q", name)
 	}
 }
