@@ -221,6 +221,5 @@ func appendNumberKey(dst []byte, v Value) []byte {
 
 // orderedBits orders as floats do.
 func orderedBits(f float64) uint64 {
-	pattern := floatBits(f)
-	return pattern ^ (uint64(int64(pattern)>>63) | 1<<63)
+	return uint64(FloatOrder(f+0)) ^ 1<<63 // Adding zero makes -0 positive.
 }

@@ -136,3 +136,17 @@ func compareNumbers(a, b Value) int {
 func CompareFloats(a, b float64) int {
 	return cmp.Compare(-b, -a) // cmp puts NaN first; mirroring puts it last
 }
+
+// FloatOrder maps floats to integers in the same order, with -0 just below 0 and NaN on top.
+func FloatOrder(f float64) int64 {
+	if math.IsNaN(f) {
+		f = math.NaN()
+	}
+	return mirrorNegative(int64(math.Float64bits(f)))
+}
+
+// FloatFromOrder undoes FloatOrder.
+func FloatFromOrder(order int64) float64 { return math.Float64frombits(uint64(mirrorNegative(order))) }
+
+// mirrorNegative reverses the order of the negative numbers. It is its own inverse.
+func mirrorNegative(n int64) int64 { return n ^ n>>63&math.MaxInt64 }

@@ -52,6 +52,9 @@ func (o ordering) matchConstant(v *schema.Vector, value schema.Value, rows, chos
 		}
 		return keepTexts(v, rows, chosen, func(text []byte) bool { return o.admits(bytes.Compare(text, constant)) }), true
 	}
+	if v.Type.Kind.IsFloat() && value.Kind().IsFloat() && isFinite(value.Float()) {
+		return o.matchFinite(v.Floats, value.Float(), rows, chosen), true
+	}
 	if !v.IsPlainInts() {
 		return nil, false
 	}
@@ -61,6 +64,11 @@ func (o ordering) matchConstant(v *schema.Vector, value schema.Value, rows, chos
 	}
 	low, high := o.around(pivot)
 	return keepBetween(v.Ints, low, high, rows, chosen), true
+}
+
+// matchFinite compares floats with a finite one. NaN is neither below nor equal to it, and so counts as greater.
+func (o ordering) matchFinite(values []float64, pivot float64, rows, chosen []int32) []int32 {
+	return keepIf(rows, chosen, func(row int32) bool { return o.admits(1 - oneIf(values[row] < pivot) - oneIf(values[row] <= pivot)) })
 }
 
 // around is the range of integers that compare with pivot as accepted. For <> it wraps around.

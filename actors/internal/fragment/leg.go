@@ -50,6 +50,9 @@ func (l *leg) walk() {
 			return
 		}
 	}
+	if l.outcome == nil { // A leg that is declined goes on as a scan, which must not take a core from itself.
+		l.node.KeyRequestArrived()
+	}
 	l.node.config.Clock.Release(l.at)
 	l.result.ScannedRows, l.result.Until = uint64(l.budget.ScannedRows()), uint64(l.at)
 	l.result.Rows, l.result.Batch = uint64(l.collected.rows), l.collected.pack()

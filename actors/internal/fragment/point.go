@@ -42,7 +42,6 @@ func (n *Node) RunPoint(address string, point *Point) {
 	case address != n.address:
 		n.sendPoint(address, point)
 	case len(point.route) > 0:
-		n.KeyRequestArrived()
 		startLeg(point)
 	default:
 		n.KeyRequestArrived()

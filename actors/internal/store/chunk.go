@@ -24,6 +24,8 @@ type chunk struct {
 	// undo has the newest change of each slot whose before-images are kept, and newest bounds their versions.
 	undo   map[uint16]*change
 	newest schema.Version
+	// forgotten counts the rows freed since the columns were last reset.
+	forgotten int
 	// exports lists the exports that still need the chunk as it is now.
 	exports []*exportedChunk
 }
@@ -34,6 +36,21 @@ func (c *chunk) readRow(row int, def *schema.Table, into schema.Row) schema.Row 
 		into[position] = c.columns[position].get(row, def.Columns[position].Type)
 	}
 	return into
+}
+
+// forget frees what a row holds. With the last row it frees the columns as well, unless
+// so few rows have come and gone that a single busy key would pay for that every time.
+func (c *chunk) forget(row int, def *schema.Table) {
+	c.forgotten++
+	emptied := c.live.count == 0 && c.undo == nil && c.forgotten >= c.rows
+	for position := range c.columns {
+		if emptied {
+			c.columns[position].reset(def.Columns[position].Type, c.rows)
+			c.forgotten = 0
+		} else {
+			c.columns[position].forget(row)
+		}
+	}
 }
 
 // outlierBytes is the size of a row's long values in some columns, by which blocks are cut short.
@@ -68,48 +85,6 @@ func (c *chunk) selectLive(s *selection, start int, positions []int) (next int) 
 		s.selectAll(&c.live)
 	}
 	return c.rows
-}
-
-// bitmap is a set of a chunk's rows.
-type bitmap struct {
-	words []uint64
-	count int
-}
-
-func (b *bitmap) has(row int) bool {
-	word := uint(row) / 64
-	return word < uint(len(b.words)) && b.words[word]>>(uint(row)%64)&1 != 0
-}
-
-// read says of each selected row whether it is in the set, reusing the memory of into.
-func (b *bitmap) read(into []bool, from *selection) []bool {
-	into = schema.Sized(into, from.count)
-	done := 0
-	for ; from.whole && done+8 <= min(len(into), 64*len(b.words)); done += 8 {
-		*(*[8]bool)(into[done:]) = flagsOfByte[uint8(b.words[done/64]>>(done%64))]
-	}
-	for ; done < len(into); done++ {
-		into[done] = b.has(from.at(done))
-	}
-	return into
-}
-
-var flagsOfByte = func() (flags [256][8]bool) {
-	for bit := range 8 * len(flags) {
-		flags[bit/8][bit%8] = bit/8>>(bit%8)&1 != 0
-	}
-	return flags
-}()
-
-func (b *bitmap) set(row int, present bool) {
-	if b.has(row) == present {
-		return
-	}
-	for len(b.words) <= row/64 {
-		b.words = append(b.words, 0)
-	}
-	b.words[row/64] ^= 1 << (row % 64)
-	b.count += 2*oneIf(present) - 1
 }
 
 // roomFor is the capacity to give count rows: chunks start small and double, ending at exactly chunkRows.

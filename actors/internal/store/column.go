@@ -1,7 +1,6 @@
 package store
 
 import (
-	"math"
 	"unsafe"
 
 	"github.com/troupe-db/troupe/schema"
@@ -12,7 +11,7 @@ const maxInlineBytes = 1024
 
 // column is one chunk's values of one column. Its methods are told the type, which the table knows.
 type column struct {
-	// numbers holds every kind but strings: decimals times 10^scale, floats by floatOrder.
+	// numbers holds every kind but strings: decimals times 10^scale, floats by schema.FloatOrder.
 	numbers packed
 	scale   int32
 	text    *text
@@ -22,6 +21,16 @@ type column struct {
 	extra *packed
 	// outliers holds the values that fit nowhere else: long strings and huge decimals.
 	outliers map[uint16]schema.Value
+}
+
+// reset makes the column that many places with arbitrary values, in next to no memory.
+func (c *column) reset(t schema.Type, rows int) {
+	if *c = (column{scale: max(t.Scale, 0)}); t.Kind.IsBytes() {
+		c.text = &text{}
+	}
+	if rows > 0 {
+		c.forget(rows - 1)
+	}
 }
 
 func (c *column) isNull(row int) bool { return c.nulls != nil && c.nulls.has(row) }
@@ -39,9 +48,9 @@ func (c *column) get(row int, t schema.Type) schema.Value {
 	case c.text != nil:
 		return schema.BytesValue(kind, c.text.get(row))
 	case kind == schema.Double:
-		return schema.FloatValue(floatFromOrder(c.numbers.get(row)))
+		return schema.FloatValue(schema.FloatFromOrder(c.numbers.get(row)))
 	case kind == schema.Real:
-		return schema.RealValue(float32(floatFromOrder(c.numbers.get(row))))
+		return schema.RealValue(float32(schema.FloatFromOrder(c.numbers.get(row))))
 	case kind == schema.Decimal && t.Scale == schema.AnyScale:
 		return schema.Scaled128Value(c.int128(row), c.scale).Trimmed()
 	case kind == schema.Decimal:
@@ -63,10 +72,7 @@ func (c *column) int128(row int) schema.Int128 {
 // set stores a value of type t. Rows are first set in order, with no gaps.
 func (c *column) set(row int, t schema.Type, value schema.Value) {
 	if row == 0 && c.text == nil && c.numbers.count == 0 {
-		c.scale = max(t.Scale, 0)
-		if t.Kind.IsBytes() {
-			c.text = &text{}
-		}
+		c.reset(t, 0)
 	}
 	c.markNull(row, value.IsNull())
 	if c.outliers != nil {
@@ -92,7 +98,7 @@ func (c *column) setInline(row int, kind schema.Kind, value schema.Value) (fits 
 		}
 		c.text.set(row, value.Bytes())
 	case kind.IsFloat():
-		c.numbers.set(row, floatOrder(value.Float()))
+		c.numbers.set(row, schema.FloatOrder(value.Float()))
 	case kind == schema.Decimal:
 		return c.setDecimal(row, value)
 	default:
@@ -176,7 +182,7 @@ func (c *column) read(into *schema.Vector, t schema.Type, from *selection) {
 		orders := unsafe.Slice((*int64)(unsafe.Pointer(&into.Floats[0])), from.count)
 		readPacked(orders, &c.numbers, from)
 		for i, order := range orders {
-			into.Floats[i] = floatFromOrder(order)
+			into.Floats[i] = schema.FloatFromOrder(order)
 		}
 	default:
 		readPacked(into.Ints, &c.numbers, from)
@@ -212,15 +218,3 @@ func (c *column) bytes() int {
 	}
 	return size
 }
-
-// floatOrder maps floats to integers in the same order, with -0 just below 0 and NaN on top.
-func floatOrder(f float64) int64 {
-	if math.IsNaN(f) {
-		f = math.NaN()
-	}
-	return flipNegative(int64(math.Float64bits(f)))
-}
-
-func floatFromOrder(order int64) float64 { return math.Float64frombits(uint64(flipNegative(order))) }
-
-func flipNegative(bits int64) int64 { return bits ^ bits>>63&math.MaxInt64 }

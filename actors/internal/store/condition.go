@@ -144,7 +144,7 @@ func (c *column) storedRange(kind schema.Kind, condition *Condition) (low, high 
 func (c *column) bracket(kind schema.Kind, bound schema.Value) (first, last int64, ok bool) {
 	switch {
 	case kind.IsFloat() && bound.Kind().IsNumeric():
-		order := floatOrder(bound.Float())
+		order := schema.FloatOrder(bound.Float())
 		if bound.Float() == 0 {
 			return -1, 0, true
 		}

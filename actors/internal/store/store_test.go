@@ -184,7 +184,7 @@ func (w *world) checkScan(view store.View, seen model) {
 	if w.IntN(3) == 0 {
 		condition = &store.Condition{Column: column.ID, Low: condition.Low, High: condition.Low}
 	}
-	var cursor store.Cursor
+	cursor := store.Cursor{Columns: []schema.ColumnID{3}}
 	Expect(cursor.Scan(view, w.def)).To(Succeed())
 	expectRows(w.drain(&cursor, w.def, condition), filtered(seen, func(row schema.Row) bool { return condition.Holds(row[position]) }))
 }
@@ -307,6 +307,26 @@ var _ = Describe("A store", func() {
 		}
 		w.checkLookup(store.View{Store: imported, At: schema.Latest}, want)
 		Expect(imported.Check()).To(Succeed())
+	})
+
+	It("frees the chunks that deletes empty, and fills them again", func() {
+		w := newWorld(2, 10_000)
+		table := w.store.Table(1)
+		before := table.Bytes()
+		for slot := range table.End() - 1 {
+			if table.IsLive(slot) {
+				row := table.Read(slot, nil)
+				table.Delete(row, w.version+1)
+				delete(w.rows, row[0].Int())
+			}
+		}
+		Expect(table.Bytes()).To(BeNumerically("<", before/2))
+		w.version++
+		w.write(10_000)
+		view, seen := w.snapshot()
+		w.checkScan(view, seen)
+		w.checkLookup(view, seen)
+		Expect(w.store.Check()).To(Succeed())
 	})
 
 	It("does not grow under steady overwriting, and frees an emptied table", func() {

@@ -155,9 +155,7 @@ func (t *Table) release(slot Slot) {
 		return
 	}
 	c, row := t.place(slot)
-	for position := range c.columns {
-		c.columns[position].forget(row)
-	}
+	c.forget(row, t.def)
 	t.free = append(t.free, slot)
 }
 

@@ -61,7 +61,7 @@ func (e *extreme) add(groups []int32, args *schema.Batch) {
 	case e.kind.IsFloat():
 		e.ordered = e.ordered[:0]
 		for _, f := range v.Floats {
-			e.ordered = append(e.ordered, orderedBits(f))
+			e.ordered = append(e.ordered, schema.FloatOrder(f))
 		}
 		e.addInts(groups, e.ordered)
 	case e.takesInts(v):
@@ -160,7 +160,7 @@ func (e *extreme) value(group int) (schema.Value, error) {
 func (e *extreme) unboxed(group int) schema.Value {
 	switch n := e.plain.of[group]; {
 	case e.kind.IsFloat():
-		return schema.FloatValue(math.Float64frombits(uint64(mirrorNegative(n))))
+		return schema.FloatValue(schema.FloatFromOrder(n))
 	case e.kind == schema.Decimal:
 		return schema.ScaledValue(n, e.scale)
 	default:
@@ -181,14 +181,3 @@ func (e *extreme) fill(out *schema.Vector, first, end int) bool {
 }
 
 func (e *extreme) bytes() int { return e.plain.bytes() + e.boxed.bytes() + e.boxedBytes }
-
-// orderedBits is an integer that orders as the float does, with NaN last.
-func orderedBits(f float64) int64 {
-	if math.IsNaN(f) {
-		f = math.NaN()
-	}
-	return mirrorNegative(int64(math.Float64bits(f)))
-}
-
-// mirrorNegative reverses the order of the negative numbers. It is its own inverse.
-func mirrorNegative(n int64) int64 { return n ^ n>>63&math.MaxInt64 }

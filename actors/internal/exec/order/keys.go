@@ -107,11 +107,7 @@ func rankOfBytes(text []byte) uint64 {
 }
 
 func rankOfFloat(f float64) uint64 {
-	if math.IsNaN(f) {
-		return math.MaxUint64
-	}
-	pattern := math.Float64bits(f + 0) // Adding zero makes -0 positive.
-	return pattern ^ (uint64(int64(pattern)>>63) | 1<<63)
+	return uint64(schema.FloatOrder(f+0)) ^ 1<<63 // Adding zero makes -0 positive.
 }
 
 // MarkChanges sets the flag of each row that differs in some key from the row before it.
