@@ -47,7 +47,7 @@ var _ = Describe("A long INSERT", Ordered, ContinueOnFailure, func() {
 		for typ, cells := range bulkColumns {
 			var rows []string
 			var args []any
-			for id := range 520 {
+			for id := range 130 + random.IntN(2)*400 { // The literals of the shorter are lifted first.
 				cell := append(slices.Clip(cells), "NULL", []any{nil})[random.IntN(len(cells)+2)]
 				if argument, is := cell.([]any); is {
 					cell, args = "?", append(args, argument...)
@@ -64,6 +64,14 @@ var _ = Describe("A long INSERT", Ordered, ContinueOnFailure, func() {
 			Expect(answerOf(ctx, grid, "SELECT *, v IS NULL FROM bulk ORDER BY id")).To(Equal(want), typ)
 			mustExec(ctx, grid, "DROP TABLE bulk, plain")
 		}
+	})
+
+	It("does not lend its values to the next of its shape", func(ctx SpecContext) {
+		mustExec(ctx, grid, "CREATE TABLE bulk (a INT, b INT)")
+		for n := range 6 {
+			Expect(grid.Exec(ctx, "INSERT INTO bulk VALUES (0, NULL)"+strings.Repeat(fmt.Sprintf(", (%d, ?1)", n), 200), -n)).To(BeEquivalentTo(201))
+		}
+		Expect(answerOf(ctx, grid, "SELECT SUM(a), SUM(b) FROM bulk")).To(ConsistOf("(3000, -3000)"))
 	})
 
 	Describe("of 600 numbers", func() {

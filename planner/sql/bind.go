@@ -24,7 +24,7 @@ type Context struct {
 	Functions schema.Functions
 	// Parameters has the type of each argument. A list is JSON.
 	Parameters []schema.Type
-	// Once allows a plan that is good for one run only, with the Arguments.
+	// Once allows a [Write] that is good for one run only, with the Arguments.
 	Once      bool
 	Arguments []schema.Value
 }
@@ -35,11 +35,11 @@ func Bind(text string, context Context) (Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bindSource(source, context, nil)
+	return bindSource(source, context, nil, false)
 }
 
-// bindSource binds a source in which literals of the given types have become further parameters.
-func bindSource(source *lex.Source, context Context, literals []schema.Type) (Statement, error) {
+// bindSource binds a source in which the given literals have become further parameters.
+func bindSource(source *lex.Source, context Context, literals []schema.Value, cacheable bool) (Statement, error) {
 	if err := checkParameters(source, context.Parameters); err != nil {
 		return nil, err
 	}
@@ -48,11 +48,14 @@ func bindSource(source *lex.Source, context Context, literals []schema.Type) (St
 		namespace: names.Namespace{
 			Catalog: context.Catalog, Schema: cmp.Or(context.Schema, schema.PublicSchema), System: context.System, Functions: context.Functions,
 		},
-		parameters: slices.Concat(context.Parameters, literals),
+		parameters: slices.Clone(context.Parameters),
+	}
+	for _, literal := range literals {
+		r.parameters = append(r.parameters, literal.Type())
 	}
 	if context.Once {
-		if bound := bind.Bulk(source, r.namespace, r.parameters, context.Arguments); bound != nil {
-			return &Write{Kind: bound.Kind, Table: bound.Target, Plan: bound.Plan}, nil
+		if bound := bind.Bulk(source, r.namespace, r.parameters, slices.Concat(context.Arguments, literals), cacheable); bound != nil {
+			return &Write{Kind: bound.Kind, Table: bound.Target, Plan: bound.Plan, once: true}, nil
 		}
 	}
 	statement := r.statement()

@@ -16,7 +16,7 @@ const maxCachedCommas = 1000
 // Normalized is a statement whose literals have become parameters where that cannot change its meaning.
 type Normalized struct {
 	// Key is equal for statements that can share a plan, given the same Context.
-	// It is empty for one that has no plan, or none worth keeping.
+	// It is empty for one that has no plan, or none worth keeping, which Bind may be the first to see.
 	Key string
 	// Literals follow the user's arguments when the plan runs.
 	Literals []schema.Value
@@ -24,7 +24,6 @@ type Normalized struct {
 	text string
 	// source is nil for a text that is too long to cache.
 	source *lex.Source
-	types  []schema.Type
 }
 
 // Normalize reads only a statement's tokens, so it is cheap enough to precede a look into a plan cache.
@@ -66,14 +65,17 @@ func (n *Normalized) Bind(context Context) (Statement, error) {
 	if n.source == nil {
 		return Bind(n.text, context)
 	}
-	context.Once = false // Its plan may be kept.
-	return bindSource(n.source, context, n.types)
+	statement, err := bindSource(n.source, context, n.Literals, true)
+	if write, ok := statement.(*Write); ok && write.once {
+		n.Key = ""
+	}
+	return statement, err
 }
 
 // lift turns a literal into the next parameter, and returns its type.
 func (n *Normalized) lift(token *lex.Token, value schema.Value) schema.Type {
 	token.Kind, token.Index = lex.Parameter, n.source.Parameters+len(n.Literals)
-	n.Literals, n.types = append(n.Literals, value), append(n.types, value.Type())
+	n.Literals = append(n.Literals, value)
 	return value.Type()
 }
 

@@ -34,6 +34,8 @@ type Write struct {
 	Plan  *logical.Query
 	// Truncate marks TRUNCATE: a Delete of every row that need not count them.
 	Truncate bool
+
+	once bool // The plan holds the values of one run.
 }
 
 // WriteKind is what a Write does with each row of its plan.

@@ -12,6 +12,9 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
+// bulkValues is the size below which a statement is likely to come again with the very same types.
+const bulkValues = 100
+
 var errNotPlain = errors.New("the rows cannot become lists")
 
 // plainRows are rows of VALUES that hold nothing but literals and parameters.
@@ -21,11 +24,14 @@ type plainRows struct {
 	bytes   int
 }
 
-// Bulk binds an INSERT or MERGE of plain rows for one run with the given arguments. The rows reach
+// Bulk binds a long INSERT or MERGE of plain rows for one run with the given arguments. The rows reach
 // neither the parser nor the optimizer: each column becomes one list.
 //
+// A cached plan is cheaper still, but a NULL or another scale in any one place misses it.
+// So if the plan could be cached, rows whose types all agree are left to [Statement].
+//
 // It returns nil for any other statement and for any fault. [Statement] then binds the source, and words the error.
-func Bulk(source *lex.Source, namespace names.Namespace, parameters []schema.Type, arguments []schema.Value) *Result {
+func Bulk(source *lex.Source, namespace names.Namespace, parameters []schema.Type, arguments []schema.Value, cacheable bool) *Result {
 	c := source.Cursor()
 	if c.AcceptOneOf("INSERT", "MERGE", "REPLACE") == "" {
 		return nil
@@ -42,6 +48,9 @@ func Bulk(source *lex.Source, namespace names.Namespace, parameters []schema.Typ
 		rows.read(c, arguments)
 	}
 	if c.Err() != nil || c.Peek().Kind != lex.End && !c.Sees("ON") {
+		return nil
+	}
+	if len(rows.columns)*len(rows.columns[0]) < bulkValues || cacheable && rows.agreeInTypes() {
 		return nil
 	}
 	abridged := &lex.Source{Text: source.Text, Tokens: slices.Concat(source.Tokens[:afterFirst], source.Tokens[c.Index():])}
@@ -67,6 +76,12 @@ func (r *plainRows) read(c *lex.Cursor, arguments []schema.Value) {
 	if c.Expect(")"); width != len(r.columns) || r.bytes > schema.MaxStatementBytes {
 		c.Unexpected("a plain row")
 	}
+}
+
+func (r *plainRows) agreeInTypes() bool {
+	return !slices.ContainsFunc(r.columns, func(values []schema.Value) bool {
+		return slices.ContainsFunc(values, func(value schema.Value) bool { return value.Type() != values[0].Type() })
+	})
 }
 
 func plainValue(c *lex.Cursor, arguments []schema.Value) (value schema.Value) {
