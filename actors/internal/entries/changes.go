@@ -1,6 +1,8 @@
 package entries
 
 import (
+	"slices"
+
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -150,8 +152,9 @@ const firstChunkBytes = 128
 type changeList struct {
 	partitions int
 	changes    []*messages.Change
-	filling    map[chunkKey]*messages.Change
-	bytes      int
+	// filling has the last chunk of each sort, but is nil while there is at most one.
+	filling map[chunkKey]*messages.Change
+	bytes   int
 }
 
 type chunkKey struct {
@@ -167,6 +170,9 @@ type packer func(dst []byte, row schema.Row) []byte
 func (l *changeList) add(table *schema.Table, kind messages.Change_Kind, row schema.Row, pack packer) int {
 	change := l.open(table, kind, table.Partition(row, l.partitions))
 	start := len(change.Rows)
+	if cap(change.Rows)-start < firstChunkBytes/2 {
+		change.Rows = slices.Grow(change.Rows, min(start, schema.ChangeChunkBytes-start+firstChunkBytes))
+	}
 	change.Rows = pack(change.Rows, row)
 	l.bytes += len(change.Rows) - start
 	return len(change.Rows) - start
@@ -176,13 +182,23 @@ func (l *changeList) add(table *schema.Table, kind messages.Change_Kind, row sch
 func (l *changeList) open(table *schema.Table, kind messages.Change_Kind, partition int) *messages.Change {
 	key := chunkKey{table.ID, kind, partition}
 	change := l.filling[key]
-	if change == nil || len(change.Rows) >= schema.ChangeChunkBytes {
-		change = &messages.Change{Kind: kind, Table: uint32(table.ID), TableVersion: table.Version, Partition: uint32(partition)}
-		change.Rows = make([]byte, 0, firstChunkBytes)
-		if l.filling == nil {
-			l.filling = map[chunkKey]*messages.Change{}
-		}
-		l.filling[key], l.changes = change, append(l.changes, change)
+	if len(l.changes) == 1 && sortOf(l.changes[0]) == key {
+		change = l.changes[0]
+	}
+	if change != nil && len(change.Rows) < schema.ChangeChunkBytes {
+		return change
+	}
+	change = &messages.Change{Kind: kind, Table: uint32(table.ID), TableVersion: table.Version, Partition: uint32(partition)}
+	change.Rows = make([]byte, 0, firstChunkBytes)
+	if len(l.changes) == 1 {
+		l.filling = map[chunkKey]*messages.Change{sortOf(l.changes[0]): l.changes[0]}
+	}
+	if l.changes = append(l.changes, change); l.filling != nil {
+		l.filling[key] = change
 	}
 	return change
+}
+
+func sortOf(change *messages.Change) chunkKey {
+	return chunkKey{schema.TableID(change.Table), change.Kind, int(change.Partition)}
 }

@@ -79,7 +79,7 @@ func (m *Machine) prepare(w *workspace, decider uint32, images []byte, reply *me
 	prepared := &messages.Prepared{Transaction: w.name, Decider: decider, Proposed: reply.Version, Images: images}
 	for _, e := range w.reads.entries {
 		if !e.written {
-			prepared.ReadKeys = append(beginImage(prepared.ReadKeys, e.table, messages.Change_DELETE), e.packedKey...)
+			prepared.ReadKeys = append(beginImage(prepared.ReadKeys, e.table, messages.Change_DELETE), e.packedKey()...)
 		}
 	}
 	for _, s := range w.reads.scans {

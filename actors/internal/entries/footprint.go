@@ -9,28 +9,30 @@ import (
 
 // footprint is a set of rows, present or not: some by key, and some by a condition.
 type footprint struct {
-	byKey map[string]*entry
-	// entries is byKey in the order of arrival.
-	entries []*entry
-	scans   []scan
+	keySet
+	scans []scan
 }
 
 // entry is one key of a footprint.
 type entry struct {
 	table *table
-	// key is the table's id and the ordered key.
-	key       string
-	packedKey []byte
-	// fingerprint is that of the row as a transaction with no snapshot first read it.
-	fingerprint []byte
-	draft
+	// keys holds the key in footprints, which is keyBytes long, and then the packed one.
+	keys     []byte
+	keyBytes int32
 	// revised is the stage in which draft last changed.
-	revised int
+	revised int32
+	// fingerprint is that of the row as a transaction with no snapshot first read it.
+	fingerprint string
+	draft
 }
 
+func (e *entry) key() []byte { return e.keys[:e.keyBytes] }
+
+func (e *entry) packedKey() []byte { return e.keys[e.keyBytes:] }
+
 const (
-	// entryBytes is about what an entry takes beside its keys and row, with its places in the map and the lists.
-	entryBytes = 224
+	// entryBytes is about what an entry takes beside its keys and row, with its places in the set and the revisions.
+	entryBytes = 192
 	// rowCopies keeps room for the commit, which cannot be refused once it is decided. It holds
 	// each row in the workspace, in the log and in the table at once.
 	rowCopies = 3
@@ -40,7 +42,7 @@ func (e *entry) writtenBytes() int {
 	if !e.written {
 		return 0
 	}
-	return entryBytes + len(e.key) + len(e.packedKey) + rowCopies*len(e.row)
+	return entryBytes + len(e.keys) + rowCopies*len(e.row)
 }
 
 // draft is what a transaction has made of a row.
@@ -59,29 +61,11 @@ type scan struct {
 // maxScans is how many conditions a footprint keeps before it takes whole tables instead.
 const maxScans = 64
 
-// keyOf returns a row's key in footprints. It is good until the next call.
+// keyOf returns a row's key in footprints, with room for its packed one. It is good until the next call.
 func (m *Machine) keyOf(t *table, row schema.Row) []byte {
-	m.journal.key = t.AppendRowKey(binary.AppendUvarint(m.journal.key[:0], uint64(t.ID)), row)
+	key := t.AppendRowKey(binary.AppendUvarint(m.journal.key[:0], uint64(t.ID)), row)
+	m.journal.key = slices.Grow(key, 2*len(key))
 	return m.journal.key
-}
-
-// include returns the entry for a row's key, and whether it is new.
-func (f *footprint) include(t *table, key []byte, row schema.Row) (e *entry, added bool) {
-	if e = f.byKey[string(key)]; e != nil {
-		return e, false
-	}
-	e = &entry{table: t, key: string(key), packedKey: t.PackKey(make([]byte, 0, len(key)+8), row)}
-	f.add(e)
-	return e, true
-}
-
-func (f *footprint) add(e *entry) {
-	if f.byKey == nil {
-		f.byKey = map[string]*entry{}
-	}
-	if f.byKey[e.key] == nil {
-		f.byKey[e.key], f.entries = e, append(f.entries, e)
-	}
 }
 
 func (f *footprint) addScan(added scan) {
@@ -92,14 +76,6 @@ func (f *footprint) addScan(added scan) {
 		added.matches = nil
 	}
 	f.scans = append(f.scans, added)
-}
-
-// shrink drops all but the first entries.
-func (f *footprint) shrink(keep int) {
-	for _, e := range f.entries[keep:] {
-		delete(f.byKey, e.key)
-	}
-	f.entries = f.entries[:keep]
 }
 
 func (f *footprint) isEmpty() bool { return len(f.entries)+len(f.scans) == 0 }
@@ -114,7 +90,7 @@ func (f *footprint) touches(t *table) bool {
 
 // covers reports whether a write would change the set's rows. After is nil for a delete.
 func (f *footprint) covers(t *table, key []byte, row, after schema.Row) bool {
-	if f.byKey[string(key)] != nil {
+	if f.find(key) != nil {
 		return true
 	}
 	return f.scansTable(t) && (f.matches(t, after) || t.latest(row, t.before) && f.matches(t, t.before))
@@ -122,8 +98,8 @@ func (f *footprint) covers(t *table, key []byte, row, after schema.Row) bool {
 
 // coversEntry is covers for a write in a footprint; for a read, it asks about the row as it is.
 func (f *footprint) coversEntry(e *entry) bool {
-	if f.byKey[e.key] != nil || !f.scansTable(e.table) {
-		return f.byKey[e.key] != nil
+	if found := f.find(e.key()) != nil; found || !f.scansTable(e.table) {
+		return found
 	}
 	if e.row == nil {
 		return f.covers(e.table, nil, e.keyRow(), nil)
@@ -144,4 +120,4 @@ func (f *footprint) overlaps(other *footprint) bool {
 }
 
 // keyRow unpacks the entry's key in its table's probe row.
-func (e *entry) keyRow() schema.Row { return e.table.mustUnpack(e.packedKey, e.table.probe) }
+func (e *entry) keyRow() schema.Row { return e.table.mustUnpack(e.packedKey(), e.table.probe) }

@@ -45,7 +45,7 @@ func (w *workspace) guards(t *table, key []byte, row, after schema.Row) bool {
 // elsewhere already, so the row's value is unknown until this partition hears.
 func (m *Machine) preparedWriterOf(t *table, key []byte) *workspace {
 	for _, holder := range m.holders {
-		if e := holder.reads.byKey[string(key)]; holder.prepared != nil && (e != nil && e.written || slices.Contains(holder.truncated, t)) {
+		if e := holder.reads.find(key); holder.prepared != nil && (e != nil && e.written || slices.Contains(holder.truncated, t)) {
 			return holder
 		}
 	}

@@ -38,7 +38,10 @@ func (m *Machine) writeKeys(request *messages.KeyRequest, reply *messages.KeyRep
 	err := m.runKeys((*plainRows)(m), request, reply)
 	if errors.Is(err, errNeedsWorkspace) {
 		reply.Count, reply.Rows = 0, nil
-		j.images, err = m.imagesAlone(func(w *workspace) error { return m.runKeys(w, request, reply) })
+		w := m.newWorkspace(nil)
+		if err = m.runKeys(w, request, reply); err == nil {
+			j.images, err = m.imagesAlone(w)
+		}
 	}
 	if err != nil {
 		return err
@@ -81,12 +84,8 @@ func (m *Machine) commitAlone(images []byte, receipt *messages.Receipt) (version
 	return record.Version, nil
 }
 
-// imagesAlone runs work in a workspace that lives for this call, and returns its writes if they may commit now.
-func (m *Machine) imagesAlone(work func(*workspace) error) ([]byte, error) {
-	w := m.newWorkspace(nil)
-	if err := work(w); err != nil {
-		return nil, err
-	}
+// imagesAlone returns the writes of a workspace that lives within one call, if they may commit now.
+func (m *Machine) imagesAlone(w *workspace) ([]byte, error) {
 	if len(w.deriveClaims()) > 0 {
 		return nil, errNeedsOthers
 	}

@@ -33,6 +33,7 @@ type journal struct {
 	images  []byte
 	encoded []byte
 	key     []byte
+	row     []byte
 	// pieces are those of a record that is still arriving.
 	pieces []byte
 }
@@ -190,6 +191,9 @@ type image struct {
 	row    schema.Row
 	packed []byte
 }
+
+// imageHeadBytes is the usual size of an image's head.
+const imageHeadBytes = 3
 
 // beginImage appends the head of an image, which its packed row must follow.
 func beginImage(images []byte, t *table, kind messages.Change_Kind) []byte {

@@ -51,12 +51,8 @@ func (w *workspace) stageChange(change *messages.Change) error {
 		return err
 	}
 	switch change.Kind {
-	case messages.Change_PUT:
-		return w.stageKeys(change, messages.KeyRequest_PUT)
-	case messages.Change_INSERT:
-		return w.stageKeys(change, messages.KeyRequest_INSERT)
-	case messages.Change_DELETE:
-		return w.stageKeys(change, messages.KeyRequest_DELETE)
+	case messages.Change_PUT, messages.Change_INSERT, messages.Change_DELETE:
+		return m.runChange(w, change)
 	case messages.Change_TRUNCATE:
 		w.truncate(t)
 		return nil
@@ -69,9 +65,16 @@ func (w *workspace) stageChange(change *messages.Change) error {
 	return err
 }
 
-func (w *workspace) stageKeys(change *messages.Change, operation messages.KeyRequest_Operation) error {
-	request := &messages.KeyRequest{Operation: operation, Table: change.Table, TableVersion: change.TableVersion, Rows: change.Rows}
-	return w.machine.runKeys(w, request, &messages.KeyReply{})
+// runChange runs a PUT, an INSERT or a DELETE as the request by key that means the same.
+func (m *Machine) runChange(rows rowSet, change *messages.Change) error {
+	request := &messages.KeyRequest{Operation: messages.KeyRequest_PUT, Table: change.Table, TableVersion: change.TableVersion, Rows: change.Rows}
+	switch change.Kind {
+	case messages.Change_INSERT:
+		request.Operation = messages.KeyRequest_INSERT
+	case messages.Change_DELETE:
+		request.Operation = messages.KeyRequest_DELETE
+	}
+	return m.runKeys(rows, request, &messages.KeyReply{})
 }
 
 // truncate empties a table and its claims at the commit. It is all that its transaction does, and so is never undone.

@@ -66,7 +66,7 @@ func (w *workspace) checkStored(t *table, index *schema.Index, row schema.Row) (
 	m := w.machine
 	t.rows.Holders(index.ID, row, func(slot store.Slot) bool {
 		key := m.keyOf(t, t.rows.Read(slot, t.probe))
-		if own := w.reads.byKey[string(key)]; own != nil && own.written {
+		if own := w.reads.find(key); own != nil && own.written {
 			return true
 		}
 		if holder := m.preparedWriterOf(t, key); holder != nil {

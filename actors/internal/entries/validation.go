@@ -1,7 +1,6 @@
 package entries
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/troupe-db/troupe/schema"
@@ -30,7 +29,7 @@ func (w *workspace) writesInto(f *footprint) bool {
 		return true
 	}
 	if len(f.scans) == 0 && len(f.entries) < len(w.reads.entries) {
-		return slices.ContainsFunc(f.entries, func(e *entry) bool { own := w.reads.byKey[e.key]; return own != nil && own.written })
+		return slices.ContainsFunc(f.entries, func(e *entry) bool { own := w.reads.find(e.key()); return own != nil && own.written })
 	}
 	return slices.ContainsFunc(w.reads.entries, func(e *entry) bool { return e.written && f.coversEntry(e) })
 }
@@ -68,7 +67,7 @@ func (w *workspace) isStale(e *entry) bool {
 	if w.at != 0 {
 		return t.rows.ChangedSince(e.keyRow(), w.at)
 	}
-	return !bytes.Equal(e.fingerprint, t.fingerprint(t.latest(e.keyRow(), t.before), t.before))
+	return e.fingerprint != string(t.fingerprint(t.latest(e.keyRow(), t.before), t.before))
 }
 
 // advance moves the transaction's snapshot forward, provided that it would have read the same there.

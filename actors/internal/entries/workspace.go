@@ -32,7 +32,7 @@ type workspace struct {
 	// revisions undo the present statement, and stageStart is where those of the present stage begin.
 	revisions  []revision
 	stageStart int
-	stage      int
+	stage      int32
 	statement  uint32
 
 	// overlay holds the writes for queries, but for unshown. It is nil until one needs it.
@@ -67,7 +67,7 @@ func (w *workspace) touch(t *table, row schema.Row) (*entry, error) {
 	}
 	e, added := w.reads.include(t, key, row)
 	if added && w.at == 0 && w.lingers {
-		e.fingerprint = t.fingerprint(t.latest(row, t.before), t.before)
+		e.fingerprint = string(t.fingerprint(t.latest(row, t.before), t.before))
 	}
 	return e, nil
 }
@@ -96,7 +96,9 @@ func (w *workspace) read(e *entry, draft draft, key, into schema.Row) (found boo
 }
 
 func (w *workspace) put(t *table, row schema.Row) error {
-	packed, err := t.appendRow(nil, row)
+	j := &w.machine.journal
+	packed, err := t.appendRow(j.row, row)
+	j.row = reuse(packed)
 	if err == nil && w.account != nil && w.machine.isFull() {
 		err = t.refuseGrowth(row)
 	}
@@ -108,6 +110,7 @@ func (w *workspace) put(t *table, row schema.Row) error {
 
 func (w *workspace) remove(t *table, key schema.Row) error { return w.write(t, key, nil) }
 
+// write copies the packed row, which is nil for a delete.
 func (w *workspace) write(t *table, key schema.Row, packed []byte) error {
 	e, err := w.touch(t, key)
 	if err != nil {
@@ -117,7 +120,15 @@ func (w *workspace) write(t *table, key schema.Row, packed []byte) error {
 		return t.errChanged() // It would fail validation: better to say so now.
 	}
 	if e.revised != w.stage {
+		if len(w.revisions) == cap(w.revisions) {
+			w.revisions = slices.Grow(w.revisions, len(w.revisions)) // append would copy a long list five times over
+		}
 		e.revised, w.revisions = w.stage, append(w.revisions, revision{e, e.draft})
+	}
+	if packed == nil || e.written {
+		packed = slices.Clone(packed) // Drafts that replace each other must not pile up in the set.
+	} else {
+		packed = w.reads.keep(packed)
 	}
 	if w.redraft(e, draft{written: true, row: packed}); w.overlay != nil {
 		w.unshown = append(w.unshown, e)
@@ -169,7 +180,13 @@ func (w *workspace) writes(yield func(*entry) bool) {
 }
 
 // images encodes the writes for the log.
-func (w *workspace) images() (images []byte) {
+func (w *workspace) images() []byte {
+	size := 0
+	for e := range w.writes {
+		_, packed := e.change()
+		size += imageHeadBytes + len(packed)
+	}
+	images := make([]byte, 0, size)
 	for _, t := range w.truncated {
 		images = beginImage(images, t, messages.Change_TRUNCATE)
 	}
@@ -183,7 +200,7 @@ func (w *workspace) images() (images []byte) {
 // change is a written entry as a PUT or a DELETE.
 func (e *entry) change() (messages.Change_Kind, []byte) {
 	if e.row == nil {
-		return messages.Change_DELETE, e.packedKey
+		return messages.Change_DELETE, e.packedKey()
 	}
 	return messages.Change_PUT, e.row
 }

@@ -165,6 +165,10 @@ func (c *Cursor) addOwnRowsBefore(key []byte) bool {
 
 func (c *Cursor) addIfVisible(slot Slot) {
 	at := &c.index
+	if at.ranges[c.next].Exact && len(c.block.refs) < firstBudget {
+		chunk, row := c.block.table.place(slot)
+		chunk.prefetch(row)
+	}
 	found, visible := c.view.resolve(c.block.table, slot)
 	if !visible || c.own.shadows(slot) {
 		return
