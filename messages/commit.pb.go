@@ -215,7 +215,7 @@ func (x TxRequest_Action) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use TxRequest_Action.Descriptor instead.
 func (TxRequest_Action) EnumDescriptor() ([]byte, []int) {
-	return file_troupe_commit_proto_rawDescGZIP(), []int{19, 0}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{20, 0}
 }
 
 // Transaction names one attempt at a transaction.
@@ -1317,10 +1317,12 @@ func (x *Finished) GetParticipant() uint32 {
 
 // Inquire asks the decider for a Finish. It aborts the transaction if there is no decision yet.
 type Inquire struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Partition     uint32                 `protobuf:"varint,1,opt,name=partition,proto3" json:"partition,omitempty"`
-	Transaction   *Transaction           `protobuf:"bytes,2,opt,name=transaction,proto3" json:"transaction,omitempty"`
-	Participant   uint32                 `protobuf:"varint,3,opt,name=participant,proto3" json:"participant,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Partition   uint32                 `protobuf:"varint,1,opt,name=partition,proto3" json:"partition,omitempty"`
+	Transaction *Transaction           `protobuf:"bytes,2,opt,name=transaction,proto3" json:"transaction,omitempty"`
+	Participant uint32                 `protobuf:"varint,3,opt,name=participant,proto3" json:"participant,omitempty"`
+	// If set, the transaction is not to be aborted: this other one only wants to know whether it is over.
+	Rival         *Transaction `protobuf:"bytes,4,opt,name=rival,proto3" json:"rival,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1376,6 +1378,74 @@ func (x *Inquire) GetParticipant() uint32 {
 	return 0
 }
 
+func (x *Inquire) GetRival() *Transaction {
+	if x != nil {
+		return x.Rival
+	}
+	return nil
+}
+
+// Undecided is the answer to an Inquire for a rival, unless the transaction is over.
+type Undecided struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Partition     uint32                 `protobuf:"varint,1,opt,name=partition,proto3" json:"partition,omitempty"`
+	Transaction   *Transaction           `protobuf:"bytes,2,opt,name=transaction,proto3" json:"transaction,omitempty"`
+	Rival         *Transaction           `protobuf:"bytes,3,opt,name=rival,proto3" json:"rival,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Undecided) Reset() {
+	*x = Undecided{}
+	mi := &file_troupe_commit_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Undecided) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Undecided) ProtoMessage() {}
+
+func (x *Undecided) ProtoReflect() protoreflect.Message {
+	mi := &file_troupe_commit_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Undecided.ProtoReflect.Descriptor instead.
+func (*Undecided) Descriptor() ([]byte, []int) {
+	return file_troupe_commit_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Undecided) GetPartition() uint32 {
+	if x != nil {
+		return x.Partition
+	}
+	return 0
+}
+
+func (x *Undecided) GetTransaction() *Transaction {
+	if x != nil {
+		return x.Transaction
+	}
+	return nil
+}
+
+func (x *Undecided) GetRival() *Transaction {
+	if x != nil {
+		return x.Rival
+	}
+	return nil
+}
+
 // Renew tells a partition that a transaction's driver is alive. It has no reply.
 type Renew struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1387,7 +1457,7 @@ type Renew struct {
 
 func (x *Renew) Reset() {
 	*x = Renew{}
-	mi := &file_troupe_commit_proto_msgTypes[14]
+	mi := &file_troupe_commit_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1399,7 +1469,7 @@ func (x *Renew) String() string {
 func (*Renew) ProtoMessage() {}
 
 func (x *Renew) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_commit_proto_msgTypes[14]
+	mi := &file_troupe_commit_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1412,7 +1482,7 @@ func (x *Renew) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Renew.ProtoReflect.Descriptor instead.
 func (*Renew) Descriptor() ([]byte, []int) {
-	return file_troupe_commit_proto_rawDescGZIP(), []int{14}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Renew) GetPartition() uint32 {
@@ -1443,7 +1513,7 @@ type Backfill struct {
 
 func (x *Backfill) Reset() {
 	*x = Backfill{}
-	mi := &file_troupe_commit_proto_msgTypes[15]
+	mi := &file_troupe_commit_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1455,7 +1525,7 @@ func (x *Backfill) String() string {
 func (*Backfill) ProtoMessage() {}
 
 func (x *Backfill) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_commit_proto_msgTypes[15]
+	mi := &file_troupe_commit_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1468,7 +1538,7 @@ func (x *Backfill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backfill.ProtoReflect.Descriptor instead.
 func (*Backfill) Descriptor() ([]byte, []int) {
-	return file_troupe_commit_proto_rawDescGZIP(), []int{15}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Backfill) GetPartition() uint32 {
@@ -1510,7 +1580,7 @@ type Backfilled struct {
 
 func (x *Backfilled) Reset() {
 	*x = Backfilled{}
-	mi := &file_troupe_commit_proto_msgTypes[16]
+	mi := &file_troupe_commit_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1522,7 +1592,7 @@ func (x *Backfilled) String() string {
 func (*Backfilled) ProtoMessage() {}
 
 func (x *Backfilled) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_commit_proto_msgTypes[16]
+	mi := &file_troupe_commit_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1535,7 +1605,7 @@ func (x *Backfilled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backfilled.ProtoReflect.Descriptor instead.
 func (*Backfilled) Descriptor() ([]byte, []int) {
-	return file_troupe_commit_proto_rawDescGZIP(), []int{16}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Backfilled) GetPartition() uint32 {
@@ -1578,7 +1648,7 @@ type TxRead struct {
 
 func (x *TxRead) Reset() {
 	*x = TxRead{}
-	mi := &file_troupe_commit_proto_msgTypes[17]
+	mi := &file_troupe_commit_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1590,7 +1660,7 @@ func (x *TxRead) String() string {
 func (*TxRead) ProtoMessage() {}
 
 func (x *TxRead) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_commit_proto_msgTypes[17]
+	mi := &file_troupe_commit_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1603,7 +1673,7 @@ func (x *TxRead) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TxRead.ProtoReflect.Descriptor instead.
 func (*TxRead) Descriptor() ([]byte, []int) {
-	return file_troupe_commit_proto_rawDescGZIP(), []int{17}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *TxRead) GetId() uint64 {
@@ -1672,7 +1742,7 @@ type TxReadReply struct {
 
 func (x *TxReadReply) Reset() {
 	*x = TxReadReply{}
-	mi := &file_troupe_commit_proto_msgTypes[18]
+	mi := &file_troupe_commit_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1684,7 +1754,7 @@ func (x *TxReadReply) String() string {
 func (*TxReadReply) ProtoMessage() {}
 
 func (x *TxReadReply) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_commit_proto_msgTypes[18]
+	mi := &file_troupe_commit_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1697,7 +1767,7 @@ func (x *TxReadReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TxReadReply.ProtoReflect.Descriptor instead.
 func (*TxReadReply) Descriptor() ([]byte, []int) {
-	return file_troupe_commit_proto_rawDescGZIP(), []int{18}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *TxReadReply) GetId() uint64 {
@@ -1763,7 +1833,7 @@ type TxRequest struct {
 
 func (x *TxRequest) Reset() {
 	*x = TxRequest{}
-	mi := &file_troupe_commit_proto_msgTypes[19]
+	mi := &file_troupe_commit_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1775,7 +1845,7 @@ func (x *TxRequest) String() string {
 func (*TxRequest) ProtoMessage() {}
 
 func (x *TxRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_commit_proto_msgTypes[19]
+	mi := &file_troupe_commit_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1788,7 +1858,7 @@ func (x *TxRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TxRequest.ProtoReflect.Descriptor instead.
 func (*TxRequest) Descriptor() ([]byte, []int) {
-	return file_troupe_commit_proto_rawDescGZIP(), []int{19}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *TxRequest) GetId() uint64 {
@@ -1866,7 +1936,7 @@ type TxReply struct {
 
 func (x *TxReply) Reset() {
 	*x = TxReply{}
-	mi := &file_troupe_commit_proto_msgTypes[20]
+	mi := &file_troupe_commit_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1878,7 +1948,7 @@ func (x *TxReply) String() string {
 func (*TxReply) ProtoMessage() {}
 
 func (x *TxReply) ProtoReflect() protoreflect.Message {
-	mi := &file_troupe_commit_proto_msgTypes[20]
+	mi := &file_troupe_commit_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1891,7 +1961,7 @@ func (x *TxReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TxReply.ProtoReflect.Descriptor instead.
 func (*TxReply) Descriptor() ([]byte, []int) {
-	return file_troupe_commit_proto_rawDescGZIP(), []int{20}
+	return file_troupe_commit_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *TxReply) GetId() uint64 {
@@ -2029,11 +2099,16 @@ const file_troupe_commit_proto_rawDesc = "" +
 	"\bFinished\x12\x1c\n" +
 	"\tpartition\x18\x01 \x01(\rR\tpartition\x125\n" +
 	"\vtransaction\x18\x02 \x01(\v2\x13.troupe.TransactionR\vtransaction\x12 \n" +
-	"\vparticipant\x18\x03 \x01(\rR\vparticipant\"\x80\x01\n" +
+	"\vparticipant\x18\x03 \x01(\rR\vparticipant\"\xab\x01\n" +
 	"\aInquire\x12\x1c\n" +
 	"\tpartition\x18\x01 \x01(\rR\tpartition\x125\n" +
 	"\vtransaction\x18\x02 \x01(\v2\x13.troupe.TransactionR\vtransaction\x12 \n" +
-	"\vparticipant\x18\x03 \x01(\rR\vparticipant\"\\\n" +
+	"\vparticipant\x18\x03 \x01(\rR\vparticipant\x12)\n" +
+	"\x05rival\x18\x04 \x01(\v2\x13.troupe.TransactionR\x05rival\"\x8b\x01\n" +
+	"\tUndecided\x12\x1c\n" +
+	"\tpartition\x18\x01 \x01(\rR\tpartition\x125\n" +
+	"\vtransaction\x18\x02 \x01(\v2\x13.troupe.TransactionR\vtransaction\x12)\n" +
+	"\x05rival\x18\x03 \x01(\v2\x13.troupe.TransactionR\x05rival\"\\\n" +
 	"\x05Renew\x12\x1c\n" +
 	"\tpartition\x18\x01 \x01(\rR\tpartition\x125\n" +
 	"\vtransaction\x18\x02 \x01(\v2\x13.troupe.TransactionR\vtransaction\"|\n" +
@@ -2098,7 +2173,7 @@ func file_troupe_commit_proto_rawDescGZIP() []byte {
 }
 
 var file_troupe_commit_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_troupe_commit_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_troupe_commit_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_troupe_commit_proto_goTypes = []any{
 	(Change_Kind)(0),      // 0: troupe.Change.Kind
 	(Step_Goal)(0),        // 1: troupe.Step.Goal
@@ -2117,53 +2192,57 @@ var file_troupe_commit_proto_goTypes = []any{
 	(*Finish)(nil),        // 14: troupe.Finish
 	(*Finished)(nil),      // 15: troupe.Finished
 	(*Inquire)(nil),       // 16: troupe.Inquire
-	(*Renew)(nil),         // 17: troupe.Renew
-	(*Backfill)(nil),      // 18: troupe.Backfill
-	(*Backfilled)(nil),    // 19: troupe.Backfilled
-	(*TxRead)(nil),        // 20: troupe.TxRead
-	(*TxReadReply)(nil),   // 21: troupe.TxReadReply
-	(*TxRequest)(nil),     // 22: troupe.TxRequest
-	(*TxReply)(nil),       // 23: troupe.TxReply
-	(*Error)(nil),         // 24: troupe.Error
-	(*KeyRequest)(nil),    // 25: troupe.KeyRequest
-	(*KeyReply)(nil),      // 26: troupe.KeyReply
+	(*Undecided)(nil),     // 17: troupe.Undecided
+	(*Renew)(nil),         // 18: troupe.Renew
+	(*Backfill)(nil),      // 19: troupe.Backfill
+	(*Backfilled)(nil),    // 20: troupe.Backfilled
+	(*TxRead)(nil),        // 21: troupe.TxRead
+	(*TxReadReply)(nil),   // 22: troupe.TxReadReply
+	(*TxRequest)(nil),     // 23: troupe.TxRequest
+	(*TxReply)(nil),       // 24: troupe.TxReply
+	(*Error)(nil),         // 25: troupe.Error
+	(*KeyRequest)(nil),    // 26: troupe.KeyRequest
+	(*KeyReply)(nil),      // 27: troupe.KeyReply
 }
 var file_troupe_commit_proto_depIdxs = []int32{
 	3,  // 0: troupe.Snapshot.transaction:type_name -> troupe.Transaction
 	5,  // 1: troupe.Snapshot.replicated_writes:type_name -> troupe.Change
 	0,  // 2: troupe.Change.kind:type_name -> troupe.Change.Kind
 	3,  // 3: troupe.Pin.transaction:type_name -> troupe.Transaction
-	24, // 4: troupe.Pinned.error:type_name -> troupe.Error
+	25, // 4: troupe.Pinned.error:type_name -> troupe.Error
 	3,  // 5: troupe.Unpin.transaction:type_name -> troupe.Transaction
 	3,  // 6: troupe.RenewPin.transaction:type_name -> troupe.Transaction
 	3,  // 7: troupe.Step.transaction:type_name -> troupe.Transaction
 	1,  // 8: troupe.Step.goal:type_name -> troupe.Step.Goal
 	13, // 9: troupe.Step.seen:type_name -> troupe.Seen
-	25, // 10: troupe.Step.requests:type_name -> troupe.KeyRequest
+	26, // 10: troupe.Step.requests:type_name -> troupe.KeyRequest
 	5,  // 11: troupe.Step.changes:type_name -> troupe.Change
 	12, // 12: troupe.Step.receipt:type_name -> troupe.Receipt
-	24, // 13: troupe.StepReply.error:type_name -> troupe.Error
-	26, // 14: troupe.StepReply.replies:type_name -> troupe.KeyReply
+	25, // 13: troupe.StepReply.error:type_name -> troupe.Error
+	27, // 14: troupe.StepReply.replies:type_name -> troupe.KeyReply
 	5,  // 15: troupe.StepReply.changes:type_name -> troupe.Change
 	3,  // 16: troupe.Finish.transaction:type_name -> troupe.Transaction
 	3,  // 17: troupe.Finished.transaction:type_name -> troupe.Transaction
 	3,  // 18: troupe.Inquire.transaction:type_name -> troupe.Transaction
-	3,  // 19: troupe.Renew.transaction:type_name -> troupe.Transaction
-	25, // 20: troupe.Backfill.rows:type_name -> troupe.KeyRequest
-	24, // 21: troupe.Backfilled.error:type_name -> troupe.Error
-	3,  // 22: troupe.TxRead.lock_for:type_name -> troupe.Transaction
-	24, // 23: troupe.TxReadReply.error:type_name -> troupe.Error
-	2,  // 24: troupe.TxRequest.action:type_name -> troupe.TxRequest.Action
-	3,  // 25: troupe.TxRequest.transaction:type_name -> troupe.Transaction
-	13, // 26: troupe.TxRequest.seen:type_name -> troupe.Seen
-	25, // 27: troupe.TxRequest.requests:type_name -> troupe.KeyRequest
-	24, // 28: troupe.TxReply.error:type_name -> troupe.Error
-	26, // 29: troupe.TxReply.replies:type_name -> troupe.KeyReply
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	3,  // 19: troupe.Inquire.rival:type_name -> troupe.Transaction
+	3,  // 20: troupe.Undecided.transaction:type_name -> troupe.Transaction
+	3,  // 21: troupe.Undecided.rival:type_name -> troupe.Transaction
+	3,  // 22: troupe.Renew.transaction:type_name -> troupe.Transaction
+	26, // 23: troupe.Backfill.rows:type_name -> troupe.KeyRequest
+	25, // 24: troupe.Backfilled.error:type_name -> troupe.Error
+	3,  // 25: troupe.TxRead.lock_for:type_name -> troupe.Transaction
+	25, // 26: troupe.TxReadReply.error:type_name -> troupe.Error
+	2,  // 27: troupe.TxRequest.action:type_name -> troupe.TxRequest.Action
+	3,  // 28: troupe.TxRequest.transaction:type_name -> troupe.Transaction
+	13, // 29: troupe.TxRequest.seen:type_name -> troupe.Seen
+	26, // 30: troupe.TxRequest.requests:type_name -> troupe.KeyRequest
+	25, // 31: troupe.TxReply.error:type_name -> troupe.Error
+	27, // 32: troupe.TxReply.replies:type_name -> troupe.KeyReply
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_troupe_commit_proto_init() }
@@ -2179,7 +2258,7 @@ func file_troupe_commit_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_troupe_commit_proto_rawDesc), len(file_troupe_commit_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   21,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

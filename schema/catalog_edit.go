@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -27,6 +28,19 @@ type Edit struct {
 // IsEmpty reports an edit that changes no definition.
 func (e *Edit) IsEmpty() bool {
 	return len(e.Tables)+len(e.Views)+len(e.Drop)+len(e.Users)+len(e.DropUsers) == 0
+}
+
+// Trim returns an edit without the tables that it would leave as they are, since a new
+// version of a table ends the transactions that use it.
+func (c *Catalog) Trim(edit *Edit) *Edit {
+	if edit.Base != c.Version {
+		return edit
+	}
+	trimmed := *edit
+	trimmed.Tables = slices.DeleteFunc(slices.Clone(edit.Tables), func(t *Table) bool {
+		return !slices.Contains(edit.Drop, t.ID) && bytes.Equal(encodeDefinition(t), encodeDefinition(c.tables[t.ID]))
+	})
+	return &trimmed
 }
 
 // Encode is the edit as it is sent and stored.

@@ -74,6 +74,17 @@ func whileRepeating(background func(round int64), work func()) {
 	})
 }
 
+var _ = It("A transaction outlives definitions that change nothing", func(ctx SpecContext) {
+	grid := harness.Start(harness.Options{}).Client()
+	mustExec(ctx, grid, `CREATE TABLE tally (k BIGINT PRIMARY KEY, n BIGINT UNIQUE)`, `CREATE INDEX both_ways ON tally (n, k)`)
+	tx, err := grid.Begin(ctx)
+	Expect(err).NotTo(HaveOccurred())
+	mustExec(ctx, tx, `INSERT INTO tally VALUES (1, 1), (2, 2)`)
+	mustExec(ctx, grid, `ALTER TABLE tally ADD COLUMN IF NOT EXISTS n BIGINT`, `ALTER TABLE tally DROP COLUMN IF EXISTS m`,
+		`CREATE INDEX IF NOT EXISTS both_ways ON tally (n, k)`, `ALTER TABLE tally NOLOGGING`)
+	Expect(tx.Commit(ctx)).To(Succeed())
+})
+
 var _ = It("A read-only transaction keeps its snapshot while partitions move to new nodes", func(ctx SpecContext) {
 	cluster := harness.Start(harness.Options{Config: node.Config{Partitions: 6}})
 	grid := cluster.Client()

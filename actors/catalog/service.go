@@ -70,6 +70,9 @@ func (s *Service) Apply(ctx context.Context, edit *schema.Edit) error {
 		return err
 	}
 	before := s.config.Placement.Catalog()
+	if edit = before.Trim(edit); edit.IsEmpty() {
+		return s.awaitPartitions(ctx, nil)
+	}
 	started := buildsIn(edit.Tables).without(buildsIn(before.Tables()))
 	err := s.config.Placement.EditCatalog(ctx, edit)
 	switch {

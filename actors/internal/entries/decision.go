@@ -187,8 +187,18 @@ func (m *Machine) handleInquire(inquiry *messages.Inquire) {
 		m.announce(decided)
 		return
 	}
+	if _, ended := m.outcomeOf(inquiry.Transaction); !ended && inquiry.Rival != nil {
+		m.host.Send(int(inquiry.Participant), &messages.Undecided{Partition: inquiry.Participant, Transaction: inquiry.Transaction, Rival: inquiry.Rival})
+		return
+	}
 	m.logAbort(inquiry.Transaction)
 	m.host.Send(int(inquiry.Participant), &messages.Finish{Partition: inquiry.Participant, Transaction: inquiry.Transaction})
+}
+
+func (m *Machine) handleUndecided(answer *messages.Undecided) {
+	if w := m.workspaces[ownerOf(answer.Rival)]; w != nil {
+		w.undecided, m.released = append(w.undecided, ownerOf(answer.Transaction)), true
+	}
 }
 
 func (m *Machine) handleRenew(renew *messages.Renew) {

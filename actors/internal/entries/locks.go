@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/troupe-db/troupe/actors/internal/clock"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
 )
@@ -24,6 +25,8 @@ type lockState struct {
 	releases int
 	// holding says that it may hold locks elsewhere, and promised that it may be prepared elsewhere.
 	holding, promised bool
+	// undecided lists the prepared transactions that it has met, and whose deciders have said that they are not over.
+	undecided []clock.Owner
 }
 
 func (w *workspace) proposed() schema.Version { return schema.Version(w.prepared.Proposed) }
@@ -75,6 +78,11 @@ func (m *Machine) yield(w, holder *workspace) error {
 	case holder.prepared == nil && w.holding && isElder:
 		m.release(holder)
 		return nil
+	case w.promised && holder.prepared != nil && !isElder && !slices.Contains(w.undecided, ownerOf(holder.name)):
+		// The holder may have been acknowledged before this transaction began, with the news still on its way.
+		decider := holder.prepared.Decider
+		m.host.Send(int(decider), &messages.Inquire{Partition: decider, Transaction: holder.name, Participant: m.partition, Rival: w.name})
+		return &blocked{}
 	case w.promised && (holder.prepared == nil || !isElder):
 		return errConflict("another transaction is using the same rows")
 	}

@@ -171,6 +171,8 @@ func (m *Machine) Handle(sender any, message proto.Message) bool {
 		m.handleFinished(message)
 	case *messages.Inquire:
 		m.handleInquire(message)
+	case *messages.Undecided:
+		m.handleUndecided(message)
 	case *messages.AwaitSchema:
 		m.handleAwaitSchema(sender, message)
 	case *messages.Backfilled:

@@ -126,11 +126,23 @@ var _ = Describe("A transaction at a partition", func() {
 			Expect(*later).To(BeTrue())
 		})
 
-		It("is waited for by an elder that prepares, and fails a younger one", func() {
+		It("is waited for by an elder that prepares, and fails a younger one unless it is over", func() {
 			waiting := elder.step(messages.Step_PREPARE, r.request(messages.KeyRequest_PUT, row{1, 12}))
 			Expect(waiting.reply).To(BeNil())
-			Expect(r.begin().write(messages.Step_PREPARE, row{1, 13})).To(MatchError(schema.CodeConflict))
+			rival := r.begin()
+			asking := rival.step(messages.Step_PREPARE, r.request(messages.KeyRequest_PUT, row{1, 13}))
+			Expect(r.sent).To(ContainElement(And(BeAssignableToTypeOf(&messages.Inquire{}), HaveField("Rival", rival.name))))
+			r.Handle(nil, &messages.Undecided{Transaction: younger.name, Rival: rival.name})
+			Expect(asking.reply.Error.Err()).To(MatchError(schema.CodeConflict))
 			younger.finish(0)
+			Expect(waiting.reply.Error).To(BeNil())
+		})
+
+		It("does not fail one that began after its decision", func() {
+			decided := r.clock.Next()
+			waiting := r.begin().step(messages.Step_PREPARE, r.request(messages.KeyRequest_PUT, row{1, 12}))
+			Expect(waiting.reply).To(BeNil())
+			younger.finish(decided)
 			Expect(waiting.reply.Error).To(BeNil())
 		})
 
@@ -150,6 +162,12 @@ var _ = Describe("A transaction at a partition", func() {
 			younger.finish(r.clock.Next())
 			Expect(r.get(1)).To(Equal([]row{{1, 11, nil}}))
 		})
+	})
+
+	It("may still commit after its decider was asked for a rival", func() {
+		r.Handle(nil, &messages.Inquire{Transaction: elder.name, Participant: elsewhere, Rival: younger.name})
+		Expect(r.sent).To(ConsistOf(BeAssignableToTypeOf(&messages.Undecided{})))
+		Expect(elder.write(messages.Step_DECIDE, row{1, 11})).To(Succeed())
 	})
 
 	It("cannot commit once a participant has asked its decider", func() {

@@ -13,7 +13,7 @@ const waitTicks = int(schema.MaxLockWait / TickInterval)
 
 // blocked is the error of work that has changed nothing, and must be run again later.
 type blocked struct {
-	// holder is the transaction in the way. With none, the work waits for the next tick or schema.
+	// holder is the transaction in the way. With none, the work waits for the next tick, schema or release.
 	holder *workspace
 	// overdue is the failure if the wait lasts too long.
 	overdue error

@@ -20,7 +20,7 @@ func (r KeyRange) holds(key []byte) bool {
 }
 
 // firstBudget is how many items the first block may visit. It is small for the sake of LIMIT.
-const firstBudget = 8
+const firstBudget = 12
 
 type indexPosition struct {
 	index   *index
@@ -87,6 +87,9 @@ func (c *Cursor) fillFromIndex() (bool, error) {
 			break
 		}
 		c.next, at.entered = c.next+1, false
+	}
+	if at.budget == firstBudget {
+		c.block.prefetch()
 	}
 	at.budget = min(4*at.budget, maxScatteredRows)
 	return true, nil
@@ -165,10 +168,6 @@ func (c *Cursor) addOwnRowsBefore(key []byte) bool {
 
 func (c *Cursor) addIfVisible(slot Slot) {
 	at := &c.index
-	if at.ranges[c.next].Exact && len(c.block.refs) < firstBudget {
-		chunk, row := c.block.table.place(slot)
-		chunk.prefetch(row)
-	}
 	found, visible := c.view.resolve(c.block.table, slot)
 	if !visible || c.own.shadows(slot) {
 		return

@@ -17,6 +17,16 @@ func (c *chunk) prefetch(row int) (ignored uint64) {
 	return ignored
 }
 
+// prefetch does the same for all the scattered rows of a small block.
+func (b *Block) prefetch() {
+	for _, ref := range b.refs {
+		if ref.image == nil {
+			c, row := b.table.place(ref.slot)
+			c.prefetch(row)
+		}
+	}
+}
+
 func (t *text) prefetch(row int) uint64 {
 	switch {
 	case row < len(t.codes):
