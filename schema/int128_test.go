@@ -34,7 +34,7 @@ var _ = It("computes with an Int128 as with a big.Int, for any result of 38 digi
 		check(new(big.Int).Add(x, y))(a.Add(b))
 		check(new(big.Int).Mul(x, big.NewInt(b.Low)))(a.Times(b.Low))
 		value := schema.Scaled128Value(a, 2)
-		Expect(value == schema.DecimalValue(decimal.NewFromBigInt(x, -2))).To(BeTrue(), x.String())
+		Expect(value).To(Equal(schema.DecimalValue(decimal.NewFromBigInt(x, -2))))
 		check(decimal.NewFromBigInt(x, digits).BigInt())(value.Unscaled128(2 + digits))
 	}
 })
