@@ -53,21 +53,16 @@ func (g *Grid) Backup(ctx context.Context, to io.Writer) (summary BackupSummary,
 }
 
 // snapshotWithCatalog begins a read-only transaction, and returns the catalog as of its snapshot.
-func (g *Grid) snapshotWithCatalog(ctx context.Context) (*Tx, *schema.Catalog, error) {
-	for retry := (retrier{}); ; {
-		tx := g.begin(txOptions{readOnly: true})
+func (g *Grid) snapshotWithCatalog(ctx context.Context) (tx *Tx, catalog *schema.Catalog, err error) {
+	catalog, err = persist(ctx, g, func() (*schema.Catalog, error) {
+		tx = g.begin(txOptions{readOnly: true})
 		catalog, err := tx.pinCatalog(ctx)
-		if err == nil {
-			return tx, catalog, nil
-		}
-		_ = tx.Rollback(ctx)
-		if isPassing(err) {
-			err = retry.wait(ctx, g, err)
-		}
 		if err != nil {
-			return nil, nil, err
+			_ = tx.Rollback(ctx)
 		}
-	}
+		return catalog, err
+	})
+	return tx, catalog, err
 }
 
 // pinCatalog takes the transaction's snapshot between two looks at the catalog, which must agree.
@@ -115,15 +110,8 @@ func userTables(catalog *schema.Catalog) []*schema.Table {
 
 // exchangeCatalog returns the cluster's catalog, after adding the definitions of an encoded one.
 func (g *Grid) exchangeCatalog(ctx context.Context, add []byte) (*schema.Catalog, error) {
-	l, err := g.anyLink(ctx)
-	if err != nil {
-		return nil, err
-	}
 	request := &messages.CatalogRequest{Add: add}
-	reply, err := ask[*messages.CatalogReply](ctx, l, request, &request.Id)
-	if err == nil {
-		err = reply.Error.Err()
-	}
+	reply, err := askAny[*messages.CatalogReply](ctx, g, request, &request.Id)
 	if err != nil {
 		return nil, err
 	}

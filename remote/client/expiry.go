@@ -40,7 +40,7 @@ type timedRunner struct {
 }
 
 func (r timedRunner) runKeys(ctx context.Context, table *tableHandle, request *messages.KeyRequest) (*messages.KeyReply, error) {
-	if isWrite(request.Operation) {
+	if request.Writes() {
 		if err := table.allowExpiry(ctx, request); err != nil {
 			return nil, err
 		}

@@ -38,8 +38,7 @@ func (g *Grid) CreateIndexes(ctx context.Context, indexes ...IndexDefinition) er
 	}
 	parts := make([]string, len(indexes))
 	for i, index := range indexes {
-		name := strings.ReplaceAll(index.name, `"`, `""`)
-		parts[i] = fmt.Sprintf(`%s IF NOT EXISTS "%s" ON %s (%s)`, index.kind, name, index.from, index.expression)
+		parts[i] = fmt.Sprintf("%s IF NOT EXISTS %s ON %s (%s)", index.kind, QuoteName(index.name), index.from, index.expression)
 	}
 	_, err := g.Exec(ctx, "CREATE "+strings.Join(parts, ", "))
 	return err

@@ -41,17 +41,13 @@ func (s *sequence) settle(number uint64) {
 	s.open = slices.Delete(s.open, at, at+1)
 }
 
-func isWrite(operation messages.KeyRequest_Operation) bool {
-	return operation != messages.KeyRequest_GET && operation != messages.KeyRequest_CONTAINS
-}
-
 // runKeys retries until it has the request's one true reply. Every attempt at a
 // write carries the same sequence, so the partition applies it at most once.
 func (g *Grid) runKeys(ctx context.Context, table *tableHandle, request *messages.KeyRequest) (*messages.KeyReply, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, schema.AsError(err)
 	}
-	writes := isWrite(request.Operation)
+	writes := request.Writes()
 	if writes {
 		numbers := &g.sequences[request.Partition]
 		request.Client = g.id
@@ -90,9 +86,6 @@ func (g *Grid) attemptKeys(ctx context.Context, request *messages.KeyRequest) (*
 	}
 	request.Relay, request.Seen = relay, g.seen.Load()
 	reply, err := ask[*messages.KeyReply](ctx, l, request, &request.Id)
-	if err != nil {
-		return nil, err
-	}
-	g.observe(reply.Version)
-	return reply, reply.Error.Err()
+	g.observe(reply.GetVersion())
+	return reply, err
 }

@@ -142,13 +142,40 @@ func await[Reply proto.Message](ctx context.Context, c *call) (reply Reply, err 
 	return reply, nil
 }
 
-// ask sends a request, whose Id field id points to, and waits for its one reply.
-func ask[Reply proto.Message](ctx context.Context, l *link, request proto.Message, id *uint64) (reply Reply, err error) {
+// answer is a reply that may be a refusal.
+type answer interface {
+	proto.Message
+	GetError() *messages.Error
+}
+
+// ask sends a request, whose Id field id points to, and waits for its one reply. A refusal is returned as the error too.
+func ask[Reply answer](ctx context.Context, l *link, request proto.Message, id *uint64) (reply Reply, err error) {
 	c := l.begin()
 	defer c.end()
 	*id = c.id
 	if err := c.send(request); err != nil {
 		return reply, err
 	}
-	return await[Reply](ctx, c)
+	if reply, err = await[Reply](ctx, c); err != nil {
+		return reply, err
+	}
+	return reply, reply.GetError().Err()
+}
+
+// askAny is ask for a request that any node can answer.
+func askAny[Reply answer](ctx context.Context, g *Grid, request proto.Message, id *uint64) (reply Reply, err error) {
+	l, err := g.anyLink(ctx)
+	if err != nil {
+		return reply, err
+	}
+	return ask[Reply](ctx, l, request, id)
+}
+
+// askNear is ask for a request that the node of a partition's primary answers best, and any other passes on.
+func askNear[Reply answer](ctx context.Context, g *Grid, partition uint32, request proto.Message, id *uint64) (reply Reply, err error) {
+	l, _, err := g.linkTo(ctx, int(partition))
+	if err != nil {
+		return reply, err
+	}
+	return ask[Reply](ctx, l, request, id)
 }

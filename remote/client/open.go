@@ -61,25 +61,13 @@ func OpenCache[K comparable, V any](ctx context.Context, grid *Grid, name string
 }
 
 func (g *Grid) openTable(ctx context.Context, request *messages.OpenCacheRequest) (*schema.Table, error) {
-	for retry := (retrier{}); ; {
-		var reply *messages.OpenCacheReply
-		l, err := g.anyLink(ctx)
-		if err == nil {
-			reply, err = ask[*messages.OpenCacheReply](ctx, l, request, &request.Id)
-		}
-		if err == nil {
-			err = reply.Error.Err()
-		}
-		if err == nil {
-			return schema.DecodeTable(reply.Table)
-		}
-		if isPassing(err) {
-			err = retry.wait(ctx, g, err)
-		}
-		if err != nil {
-			return nil, err
-		}
+	reply, err := persist(ctx, g, func() (*messages.OpenCacheReply, error) {
+		return askAny[*messages.OpenCacheReply](ctx, g, request, &request.Id)
+	})
+	if err != nil {
+		return nil, err
 	}
+	return schema.DecodeTable(reply.Table)
 }
 
 // tableHandle follows a cache's table through changes of its definition.

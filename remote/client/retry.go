@@ -43,6 +43,16 @@ func (r *retrier) wait(ctx context.Context, g *Grid, failure error) error {
 	}
 }
 
+// persist repeats an attempt through a failover. The attempt must be harmless to repeat.
+func persist[T any](ctx context.Context, g *Grid, attempt func() (T, error)) (result T, err error) {
+	for retry := (retrier{}); err == nil; err = retry.wait(ctx, g, err) {
+		if result, err = attempt(); !isPassing(err) {
+			break
+		}
+	}
+	return result, err
+}
+
 // isInDoubt reports a failure after which the node may or may not have run the request.
 func isInDoubt(err error) bool {
 	return errors.Is(err, ErrNodeLost) || errors.Is(err, ErrOutcomeUnknown)

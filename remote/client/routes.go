@@ -145,10 +145,7 @@ func (g *Grid) fetchMap(ctx context.Context, l *link) error {
 
 // receiveMap adopts a node's map, asked for or not.
 func (g *Grid) receiveMap(l *link, reply *messages.MapReply) error {
-	switch known := len(g.routes.Load().primaries); {
-	case reply.Error != nil:
-		return reply.Error.Err()
-	case len(reply.Map.GetPartitions()) < 2 || known > 0 && len(reply.Map.Partitions) != known:
+	if known := len(g.routes.Load().primaries); len(reply.Map.GetPartitions()) < 2 || known > 0 && len(reply.Map.Partitions) != known {
 		return schema.Errorf(ErrUnavailable, "node %s has no partition map yet", l.address)
 	}
 	g.adopt(reply.Map)

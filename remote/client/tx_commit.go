@@ -45,15 +45,8 @@ func (tx *Tx) resolve(ctx context.Context, decider uint32, doubt error) error {
 }
 
 func (g *Grid) attemptTx(ctx context.Context, near uint32, request *messages.TxRequest) error {
-	l, _, err := g.linkTo(ctx, int(near))
-	if err != nil {
-		return err
-	}
-	reply, err := ask[*messages.TxReply](ctx, l, request, &request.Id)
-	if err != nil {
-		return err
-	}
-	return reply.Error.Err()
+	_, err := askNear[*messages.TxReply](ctx, g, near, request, &request.Id)
+	return err
 }
 
 // releaseLocks frees what the transaction's own reads have locked. It does not wait: locks whose release is lost soon expire.

@@ -61,7 +61,7 @@ func (tx *Tx) runAlone(ctx context.Context, table *tableHandle, request *message
 	kept := keptRequest{table: table, request: proto.CloneOf(request)}
 	names, err := kept.findKeys()
 	// Only a partition knows what a put makes of a row, or what a repeated key amounts to.
-	if err != nil || reads && (slices.ContainsFunc(names, func(key writtenKey) bool { return tx.kept.written[key] }) || isWrite(kind) && len(names) > 1) {
+	if err != nil || reads && (slices.ContainsFunc(names, func(key writtenKey) bool { return tx.kept.written[key] }) || request.Writes() && len(names) > 1) {
 		return nil, errNeedsSession
 	}
 	reply := &messages.KeyReply{Count: uint64(len(names))}
@@ -71,7 +71,7 @@ func (tx *Tx) runAlone(ctx context.Context, table *tableHandle, request *message
 		}
 		reply = kept.answer()
 	}
-	if isWrite(kind) && reply.Count > 0 {
+	if request.Writes() && reply.Count > 0 {
 		tx.kept.write(kept, names)
 	}
 	return reply, nil
@@ -203,7 +203,7 @@ func (tx *Tx) fetch(ctx context.Context, kept *keptRequest, lock bool) (*message
 	}
 	for retry := (retrier{}); ; {
 		request.TableVersion = keys.TableVersion
-		reply, err := tx.grid.attemptRead(ctx, request)
+		reply, err := askNear[*messages.TxReadReply](ctx, tx.grid, request.Partition, request, &request.Id)
 		if err == nil && len(reply.Fingerprints) != len(kept.keys) {
 			err = schema.Errorf(schema.CodeProtocol, "a partition answered for %d keys of %d", len(reply.Fingerprints), len(kept.keys))
 		}
@@ -219,18 +219,6 @@ func (tx *Tx) fetch(ctx context.Context, kept *keptRequest, lock bool) (*message
 			return nil, err
 		}
 	}
-}
-
-func (g *Grid) attemptRead(ctx context.Context, request *messages.TxRead) (*messages.TxReadReply, error) {
-	l, _, err := g.linkTo(ctx, int(request.Partition))
-	if err != nil {
-		return nil, err
-	}
-	reply, err := ask[*messages.TxReadReply](ctx, l, request, &request.Id)
-	if err != nil {
-		return nil, err
-	}
-	return reply, reply.Error.Err()
 }
 
 func errOtherGrid() error {

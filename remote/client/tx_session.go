@@ -79,10 +79,7 @@ func (tx *Tx) run(ctx context.Context, seen []*messages.Seen, requests []*messag
 		Locking: tx.options.locking, Bulk: tx.options.bulk, Transaction: &messages.Transaction{Born: uint64(tx.options.born.UnixNano())},
 	}
 	reply, err := ask[*messages.TxReply](ctx, tx.session.link, request, &request.Id)
-	if err != nil {
-		return nil, err
-	}
-	return reply.Replies, reply.Error.Err()
+	return reply.GetReplies(), err
 }
 
 // runKeys serves a Cache in the transaction: by itself while it can, and from then on through a node.

@@ -140,7 +140,7 @@ func (s *stream) fill() (err error) {
 				err = s.ctx.Err()
 			}
 		case s.snapshotted < len(s.positions):
-			err = s.persist(func() error { return s.readSnapshot(s.snapshotted) })
+			s.pending, err = persist(s.ctx, s.table.grid, func() ([]change, error) { return s.readSnapshot(s.snapshotted) })
 			s.snapshotted++
 		default:
 			s.startPolling()
@@ -151,21 +151,21 @@ func (s *stream) fill() (err error) {
 }
 
 // readSnapshot reads a whole partition before any of it is given out, so that after a failover it can start again.
-func (s *stream) readSnapshot(lane int) error {
+func (s *stream) readSnapshot(lane int) (existing []change, err error) {
 	InPartition(s.first + lane)(s.scan)
 	rows, binding, err := s.table.command(s.ctx, s.table.grid, s.scan)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer rows.Close()
-	var existing []change
 	for rows.Next() {
 		existing = append(existing, change{kind: Existing, new: binding.Table.Pack(nil, rows.Row()), matches: true})
 	}
-	if rows.Err() == nil {
-		s.pending, s.positions[lane].Snapshot = existing, rows.snapshot
+	if rows.Err() != nil {
+		return nil, rows.Err()
 	}
-	return rows.Err()
+	s.positions[lane].Snapshot = rows.snapshot
+	return existing, nil
 }
 
 func (s *stream) startPolling() {
@@ -205,39 +205,19 @@ func changesOf(reply *messages.WatchReply, lane int) []change {
 }
 
 // poll asks a partition for what follows a position, and catches up with the definition that the answer has.
-func (s *stream) poll(lane int, position *messages.FeedPosition) (reply *messages.WatchReply, err error) {
+func (s *stream) poll(lane int, position *messages.FeedPosition) (*messages.WatchReply, error) {
 	def := s.table.binding.Load().Table
 	request := &messages.WatchRequest{
 		Partition: uint32(s.first + lane), Table: uint32(def.ID), TableVersion: def.Version,
 		Position: position, Where: s.scan.Command.Where, Parameters: s.scan.Parameters,
 	}
-	err = s.persist(func() error {
-		l, _, err := s.table.grid.linkTo(s.ctx, s.first+lane)
+	return persist(s.ctx, s.table.grid, func() (*messages.WatchReply, error) {
+		reply, err := askNear[*messages.WatchReply](s.ctx, s.table.grid, request.Partition, request, &request.Id)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if reply, err = ask[*messages.WatchReply](s.ctx, l, request, &request.Id); err != nil {
-			return err
-		}
-		if reply.Error != nil {
-			return reply.Error.Err()
-		}
-		return s.table.reach(s.ctx, reply.TableVersion)
+		return reply, s.table.reach(s.ctx, reply.TableVersion)
 	})
-	return reply, err
-}
-
-// persist repeats an attempt through a failover.
-func (s *stream) persist(attempt func() error) error {
-	for retry := (retrier{}); ; {
-		err := attempt()
-		if !isPassing(err) {
-			return err
-		}
-		if err = retry.wait(s.ctx, s.table.grid, err); err != nil {
-			return err
-		}
-	}
 }
 
 // reach brings the handle to at least a version of its table, or fails in a way that is worth retrying.
