@@ -120,10 +120,11 @@ func (l *Log) writeManifest(m *manifest) error {
 // removeUnnamed deletes those of some files that the manifest does not name.
 func (l *Log) removeUnnamed(names []string) error {
 	named := l.manifest.Load().files()
+	slices.Sort(named)
 	var errs []error
 	for _, name := range names {
 		extension := filepath.Ext(name)
-		if (extension == segmentExtension || extension == checkpointExtension) && !slices.Contains(named, name) {
+		if _, kept := slices.BinarySearch(named, name); !kept && (extension == segmentExtension || extension == checkpointExtension) {
 			errs = append(errs, os.Remove(l.path(name)))
 		}
 	}
