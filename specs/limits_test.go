@@ -17,12 +17,13 @@ import (
 	"github.com/troupe-db/troupe/specs/internal/harness"
 )
 
-var _ = Describe("A node with little memory", Ordered, ContinueOnFailure, Label("norace"), func() {
+var _ = Describe("A node with little memory", Label("norace"), func() {
 	const memoryCap = 512 << 20
 	var only *harness.Node
 	var grid *client.Grid
 
-	BeforeAll(func(ctx SpecContext) {
+	// Each spec has its own node: the garbage of one would raise the peak of the next, by as much as the collector pleases.
+	BeforeEach(func(ctx SpecContext) {
 		cluster := harness.Start(harness.Options{Processes: true, Config: node.Config{Partitions: 2, Memory: 96 << 20, QueryMemory: 16 << 20}})
 		only, grid = cluster.Node(0), cluster.Client()
 		mustExec(ctx, grid, "CREATE TABLE t (k VARCHAR PRIMARY KEY, v VARCHAR, n INT)")
