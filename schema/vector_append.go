@@ -39,19 +39,15 @@ func (v *Vector) AppendVector(src *Vector) { v.AppendRows(src, nil) }
 
 // AppendRows adds copies of the given rows of src, which has the same type. Nil means all its rows.
 func (v *Vector) AppendRows(src *Vector, rows []int32) {
-	count, at := len(rows), func(i int) int { return int(rows[i]) }
+	count := len(rows)
 	if rows == nil {
-		count, at = src.Len, func(i int) int { return i }
+		count = src.Len
 	}
 	switch kind := v.Type.Kind; {
 	case count == 0:
 		return
 	case kind.IsBytes() && src.Type.Kind.IsBytes():
-		v.decode()
-		v.Spans = withRoom(v.Spans, count)
-		for i := range count {
-			v.appendSpan(src.Bytes(at(i)))
-		}
+		v.appendStrings(src, rows, count)
 	case kind.IsFloat() && src.Type.Kind.IsFloat():
 		v.Floats = appendPicked(v.Floats, src.Floats, rows)
 	case len(src.Ints) > 0 && !kind.IsBytes() && !kind.IsFloat() && !v.IsHuge() && v.adoptScale(src.Scale):
@@ -60,12 +56,39 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) {
 		v.Nanos = appendOptional(v.Nanos, v.Len, src.Nanos, rows, count)
 	default:
 		for i := range count {
-			v.Append(src.Value(at(i)))
+			v.Append(src.Value(rowAt(rows, i)))
 		}
 		return
 	}
 	v.Nulls = appendOptional(v.Nulls, v.Len, src.Nulls, rows, count)
 	v.Len += count
+}
+
+func rowAt(rows []int32, i int) int {
+	if rows == nil {
+		return i
+	}
+	return int(rows[i])
+}
+
+// appendStrings gathers the spans first, so that it can make room once, and copy strings that lie side by side as one.
+func (v *Vector) appendStrings(src *Vector, rows []int32, count int) {
+	v.decode()
+	v.Spans = withRoom(v.Spans, count)[:v.Len+count]
+	added, bytes := v.Spans[v.Len:], 0
+	for i := range added {
+		added[i] = src.Span(rowAt(rows, i))
+		bytes += int(added[i].Len)
+	}
+	data, pending := withRoom(v.Data, bytes), Span{}
+	for i, span := range added {
+		if span.Start != pending.Start+pending.Len {
+			data, pending = append(data, pending.In(src.Data)...), Span{Start: span.Start}
+		}
+		added[i].Start = uint32(len(data)) + pending.Len
+		pending.Len += span.Len
+	}
+	v.Data, v.borrowed = append(data, pending.In(src.Data)...), v.borrowed && bytes == 0
 }
 
 // appendOptional is appendPicked for slices that may be absent: dst stands for had rows, and count are added.

@@ -16,9 +16,5 @@ func (k *Keeper) Bytes() int {
 }
 
 func (k *Keeper) measure() {
-	rows := k.entries.Store()
-	k.measured, k.unmeasured = rows.UndoBytes()+k.entries.FeedBytes(), 0
-	for _, table := range rows.Tables() {
-		k.measured += table.Bytes()
-	}
+	k.measured, k.unmeasured = k.entries.Store().Bytes()+k.entries.FeedBytes(), 0
 }

@@ -26,6 +26,8 @@ type chunk struct {
 	newest schema.Version
 	// forgotten counts the rows freed since the columns were last reset.
 	forgotten int
+	// measured is the size of the columns, or 0 if they have changed since it was taken.
+	measured int
 	// exports lists the exports that still need the chunk as it is now.
 	exports []*exportedChunk
 }
@@ -41,7 +43,7 @@ func (c *chunk) readRow(row int, def *schema.Table, into schema.Row) schema.Row 
 // forget frees what a row holds. With the last row it frees the columns as well, unless
 // so few rows have come and gone that a single busy key would pay for that every time.
 func (c *chunk) forget(row int, def *schema.Table) {
-	c.forgotten++
+	c.forgotten, c.measured = c.forgotten+1, 0
 	emptied := c.live.count == 0 && c.undo == nil && c.forgotten >= c.rows
 	for position := range c.columns {
 		if emptied {

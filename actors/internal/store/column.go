@@ -201,20 +201,3 @@ func (c *column) read(into *schema.Vector, t schema.Type, from *selection) {
 		into.Nulls = c.nulls.read(into.Nulls, from)
 	}
 }
-
-func (c *column) bytes() int {
-	size := int(unsafe.Sizeof(*c)) + 8*len(c.numbers.words)
-	if c.text != nil {
-		size += int(unsafe.Sizeof(*c.text)) + cap(c.text.data) + 8*cap(c.text.spans) + cap(c.text.codes) + cap(c.text.tags)
-	}
-	if c.nulls != nil {
-		size += 8 * cap(c.nulls.words)
-	}
-	if c.extra != nil {
-		size += 8 * len(c.extra.words)
-	}
-	for _, outlier := range c.outliers {
-		size += outlier.MemorySize()
-	}
-	return size
-}

@@ -6,21 +6,6 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// Bytes is about how much memory the table's rows, key hash and indexes take.
-func (t *Table) Bytes() int {
-	const bytesAnItem = 26 // 16, in nodes that are about two thirds full
-	size := 4*len(t.keys.cells) + 4*cap(t.free)
-	for _, c := range t.chunks {
-		for position := range c.columns {
-			size += c.columns[position].bytes()
-		}
-	}
-	for _, x := range t.indexes {
-		size += bytesAnItem*x.tree.items.Len() + cap(x.tree.arena) + 8*len(x.tree.filter.words)
-	}
-	return size
-}
-
 // Sample returns up to count rows from all over the table, for statistics; all of them if it has no more slots.
 func (t *Table) Sample(count int) (rows []schema.Row) {
 	slots := int(t.End())

@@ -40,7 +40,7 @@ func (c *chunk) redefine(old, def *schema.Table) {
 			columns[position].set(row, target.Type, value)
 		}
 	}
-	c.columns = columns
+	c.columns, c.measured = columns, 0
 	for _, undo := range c.undo {
 		for ; undo != nil; undo = undo.older {
 			undo.before = Adapt(undo.before, old, def)

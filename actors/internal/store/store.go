@@ -17,6 +17,9 @@ type Store struct {
 	undoBytes int
 	// building lists the tables that may have an index to build.
 	building []*Table
+	// tableBytes is the sum of what the tables last measured, and unmeasured lists those that have changed since.
+	tableBytes int
+	unmeasured []*Table
 }
 
 // New returns an empty store. pinned reports whether any snapshot is open or
@@ -47,6 +50,7 @@ func (s *Store) Define(def *schema.Table) *Table {
 		t = &Table{store: s, def: def}
 		s.tables[def.ID] = t
 	}
+	t.mayResize()
 	t.redefine(def)
 	if t.unbuiltIndexes() != nil && !slices.Contains(s.building, t) {
 		s.building = append(s.building, t)
@@ -58,7 +62,7 @@ func (s *Store) Define(def *schema.Table) *Table {
 func (s *Store) Drop(id schema.TableID) {
 	s.building = slices.DeleteFunc(s.building, func(t *Table) bool { return t.def.ID == id })
 	if t := s.tables[id]; t != nil {
-		t.dropped = true
+		t.dropped, s.tableBytes = true, s.tableBytes-t.measured
 	}
 	delete(s.tables, id)
 }
@@ -69,6 +73,7 @@ func (s *Store) BuildIndexes() (more bool) {
 	const rowsInStep = 512
 	for len(s.building) > 0 {
 		if unbuilt := s.building[0].unbuiltIndexes(); unbuilt != nil {
+			s.building[0].mayResize()
 			for _, index := range unbuilt {
 				index.build(1 + rowsInStep/len(unbuilt))
 			}
@@ -78,9 +83,6 @@ func (s *Store) BuildIndexes() (more bool) {
 	}
 	return false
 }
-
-// UndoBytes is about how much memory before-images take.
-func (s *Store) UndoBytes() int { return s.undoBytes }
 
 // Check compares every table's rows with its key hash and its indexes.
 func (s *Store) Check() error {

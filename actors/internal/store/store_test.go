@@ -265,6 +265,7 @@ var _ = Describe("A store", func() {
 				w.pinned = false
 				w.write(int(keys)/2 + 50)
 				Expect(w.store.UndoBytes()).To(BeZero())
+				Expect(w.store.Bytes()).To(Equal(w.store.Table(1).Bytes()))
 				Expect(w.store.Check()).To(Succeed())
 			}
 		})
@@ -331,12 +332,16 @@ var _ = Describe("A store", func() {
 
 	It("does not grow under steady overwriting, and frees an emptied table", func() {
 		w := newWorld(2, 1000)
-		before := w.store.Table(1).Bytes()
+		before := w.store.Bytes()
 		w.write(20_000)
-		Expect(w.store.Table(1).Bytes()).To(BeNumerically("<", 2*before))
+		Expect(w.store.Bytes()).To(BeNumerically("<", 2*before))
 		for _, row := range w.rows {
 			w.store.Table(1).Delete(row, w.version+1)
 		}
-		Expect(w.store.Table(1).Bytes()).To(BeZero())
+		Expect(w.store.Bytes()).To(BeZero())
+		w.write(100)
+		Expect(w.store.Bytes()).To(BeNumerically(">", 0))
+		w.store.Drop(1)
+		Expect(w.store.Bytes()).To(BeZero())
 	})
 })

@@ -18,6 +18,9 @@ type Table struct {
 	writes  uint64
 	// changes counts the table's entries in the store's undo log.
 	changes int
+	// measured is the table's part of the store's tableBytes.
+	measured   int
+	unmeasured bool
 }
 
 // Definition is the table's current definition.
@@ -113,6 +116,8 @@ func (t *Table) place(slot Slot) (*chunk, int) {
 func (t *Table) write(slot Slot, row schema.Row, version schema.Version, keepUndo bool) {
 	c, at := t.place(slot)
 	c.saveForExports()
+	t.mayResize()
+	c.measured = 0
 	var undo *change
 	if keepUndo {
 		undo = t.recordChange(slot, version)
@@ -160,6 +165,7 @@ func (t *Table) release(slot Slot) {
 }
 
 func (t *Table) reset() {
+	t.mayResize()
 	t.chunks, t.free, t.keys, t.rows = nil, nil, keyHash{}, 0
 	for _, index := range t.indexes {
 		index.reset()

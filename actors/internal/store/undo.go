@@ -69,6 +69,7 @@ func (s *Store) Trim(oldest schema.Version) {
 
 func (t *Table) forgetChange(undo *change) {
 	t.changes--
+	t.mayResize()
 	for _, item := range undo.retained {
 		item.release()
 	}
