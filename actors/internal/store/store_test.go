@@ -339,7 +339,7 @@ var _ = Describe("A store", func() {
 			w.store.Table(1).Delete(row, w.version+1)
 		}
 		Expect(w.store.Bytes()).To(BeZero())
-		w.write(100)
+		w.store.Table(1).Put(w.row(), w.version+2)
 		Expect(w.store.Bytes()).To(BeNumerically(">", 0))
 		w.store.Drop(1)
 		Expect(w.store.Bytes()).To(BeZero())
