@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/troupe-db/troupe/cmd/bench/internal/data"
+	"github.com/troupe-db/troupe/cmd/bench/internal/process"
 	"github.com/troupe-db/troupe/remote/client"
 )
 
@@ -23,8 +24,9 @@ import (
 type troupeSystem struct {
 	grid             *client.Grid
 	program, address string
-	mysql, pool      *sql.DB
-	data             data.Set
+	// pools has database/sql with each driver, by the name of the operation that uses it.
+	pools map[string]*sql.DB
+	data  data.Set
 
 	values   *client.Cache[int64, []byte]
 	profiles *client.Cache[int64, data.Profile]
@@ -53,11 +55,11 @@ func startTroupe(ctx context.Context, at *site) (system, error) {
 	if err != nil {
 		return nil, err
 	}
-	mysqlAddress, err := freeAddress()
+	ports, err := process.FreePorts(1)
 	if err != nil {
 		return nil, err
 	}
-	begun, first := time.Now(), ""
+	begun, first, mysqlAddress := time.Now(), "", "127.0.0.1:"+ports[0]
 	for i := range at.nodes {
 		address, err := at.startNode(ctx, program, i, first, mysqlAddress)
 		if err != nil {
@@ -76,7 +78,8 @@ func startTroupe(ctx context.Context, at *site) (system, error) {
 	}
 	at.startup = time.Since(begun)
 	mysql, err := openMySQL(mysqlAddress)
-	return &troupeSystem{grid: grid, program: program, address: first, mysql: mysql, pool: openPool(grid), data: at.data}, err
+	pools := map[string]*sql.DB{"mysql": mysql, "database-sql": openPool(grid)}
+	return &troupeSystem{grid: grid, program: program, address: first, pools: pools, data: at.data}, err
 }
 
 func (at *site) startNode(ctx context.Context, program string, number int, join, mysql string) (address string, err error) {
@@ -119,7 +122,9 @@ func awaitBalance(ctx context.Context, program, address string) error {
 }
 
 func (t *troupeSystem) close() {
-	_, _ = t.mysql.Close(), t.pool.Close()
+	for _, pool := range t.pools {
+		_ = pool.Close()
+	}
 	t.grid.Close()
 }
 

@@ -16,8 +16,12 @@ import (
 // Operations.java does and checks the same for Ignite.
 
 func (t *troupeSystem) round(ctx context.Context, op operation, callers int, duration time.Duration) (measure.Sample, error) {
-	statement, mysql := troupeStatement{t, op.sql}, pooledStatement{t.data, t.mysql, op.sql}
-	pooled := pooledStatement{t.data, t.pool, op.sql}
+	// As for Redis, the context cannot end. An interrupt still ends the round, by killing the servers.
+	ctx = context.WithoutCancel(ctx)
+	if db := t.pools[op.name]; db != nil {
+		return t.pooledRound(ctx, db, op.sql, callers, duration)
+	}
+	statement := troupeStatement{t, op.sql}
 	call, ok := map[string]measure.Call{
 		"load-values": t.loadValues, "load-profiles": t.loadProfiles, "load-accounts": t.loadAccounts, "load-notes": t.loadNotes,
 		"load-store": t.loadStore, "load-scattered": t.loadScattered, "load-documents": t.loadDocuments,
@@ -25,13 +29,11 @@ func (t *troupeSystem) round(ctx context.Context, op operation, callers int, dur
 		"transfer": t.transferAmong(t.data.Accounts()), "transfer-hot": t.transferAmong(data.HotAccounts), "audit": t.audit,
 		"customer": statement.customer, "invoices": statement.invoices, "namesakes": statement.namesakes,
 		"insert": statement.insert, "update": statement.update, "stream": statement.stream,
-		"mysql-customer": mysql.customer, "mysql-stream": mysql.stream, "pooled-customer": pooled.customer, "pooled-stream": pooled.stream,
 	}[op.name]
 	if !ok {
 		return measure.Sample{}, errNoOperation(op)
 	}
-	// As for Redis, the context cannot end. An interrupt still ends the round, by killing the servers.
-	return measure.Round(context.WithoutCancel(ctx), callers, duration, call)
+	return measure.Round(ctx, callers, duration, call)
 }
 
 // fill opens a cache and loads it with the entries numbered below count.

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 	"database/sql"
-	"net"
+	"time"
 
 	_ "github.com/go-sql-driver/mysql" // The stock driver is what is timed.
 
@@ -16,17 +16,8 @@ import (
 // mostCallers is more than any workload has, so that a pool never closes a connection.
 const mostCallers = 128
 
-// freeAddress finds a port for a node to serve the MySQL protocol on.
-func freeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
-}
-
 func openMySQL(address string) (*sql.DB, error) {
-	db, err := sql.Open("mysql", "tcp("+address+")/?parseTime=true&interpolateParams=true")
+	db, err := sql.Open("mysql", "tcp("+address+")/?parseTime=true")
 	if err == nil {
 		db.SetMaxIdleConns(mostCallers)
 	}
@@ -41,20 +32,31 @@ func openPool(grid *client.Grid) *sql.DB {
 
 // pooledStatement does what troupeStatement does, through database/sql.
 type pooledStatement struct {
+	*sql.Stmt
 	data data.Set
-	db   *sql.DB
-	sql  string
+}
+
+// pooledRound prepares a statement on one of the pools, and times it.
+func (t *troupeSystem) pooledRound(ctx context.Context, db *sql.DB, text string, callers int, duration time.Duration) (measure.Sample, error) {
+	prepared, err := db.PrepareContext(ctx, text)
+	if err != nil {
+		return measure.Sample{}, err
+	}
+	defer prepared.Close()
+	statement := pooledStatement{prepared, t.data}
+	calls := map[string]measure.Call{customerByKey: statement.customer, allInvoices: statement.stream}
+	return measure.Round(ctx, callers, duration, calls[text])
 }
 
 func (s pooledStatement) customer(ctx context.Context, caller measure.Caller) error {
 	var c data.Customer
 	id := caller.IntN(s.data.Size)
-	err := s.db.QueryRowContext(ctx, s.sql, id).Scan(&c.FirstName, &c.LastName, &c.Country)
+	err := s.QueryRowContext(ctx, id).Scan(&c.FirstName, &c.LastName, &c.Country)
 	return check(c.LastName == s.data.LastName(id), err)
 }
 
 func (s pooledStatement) stream(ctx context.Context, _ measure.Caller) error {
-	rows, err := s.db.QueryContext(ctx, s.sql)
+	rows, err := s.QueryContext(ctx)
 	if err != nil {
 		return err
 	}
