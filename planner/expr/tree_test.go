@@ -89,6 +89,5 @@ var _ = Describe("A tree", func() {
 		joined := must(expr.NewAggregate("string_agg", a))
 		joined.Filter, joined.OrderBy = expr.IsNull(b), []expr.SortKey{{Value: c, Descending: true}}
 		Expect(joined.String()).To(Equal("GROUP_CONCAT(CAST(a AS VARCHAR), ',' ORDER BY c DESC) FILTER (WHERE b IS NULL)"))
-		Expect(must(expr.AggregateFromProto(expr.AggregateToProto(joined, position))).Equal(joined)).To(BeTrue())
 	})
 })

@@ -109,9 +109,6 @@ func AsCall(e Expr, op Op) (*Call, bool) {
 // Conjuncts splits a condition at its ANDs. Nil and TRUE have none.
 func Conjuncts(e Expr) []Expr { return appendTerms(nil, OpAnd, e) }
 
-// Disjuncts splits a condition at its ORs. FALSE has none.
-func Disjuncts(e Expr) []Expr { return appendTerms(nil, OpOr, e) }
-
 func appendTerms(terms []Expr, op Op, e Expr) []Expr {
 	if call, ok := AsCall(e, op); ok {
 		for _, arg := range call.Args {

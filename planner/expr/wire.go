@@ -98,22 +98,3 @@ func AggregateToProto(a *Aggregate, position func(ColumnID) int) *messages.Aggre
 	}
 	return m
 }
-
-// AggregateFromProto decodes a call as [FromProto] does an expression.
-func AggregateFromProto(m *messages.AggregateCall) (a *Aggregate, err error) {
-	a = &Aggregate{Func: AggregateFunc(m.GetFunction()), Typ: m.GetType().Type(), Distinct: m.GetDistinct()}
-	if a.Args, err = FromProtos(m.GetArguments()); err != nil {
-		return nil, err
-	}
-	if a.Filter, err = FromProto(m.GetFilter()); err != nil {
-		return nil, err
-	}
-	for _, key := range m.GetOrderBy() {
-		value, err := FromProto(key.GetValue())
-		if err != nil {
-			return nil, err
-		}
-		a.OrderBy = append(a.OrderBy, SortKey{Value: value, Descending: key.GetDescending(), NullsLast: key.GetNullsLast()})
-	}
-	return a, nil
-}
