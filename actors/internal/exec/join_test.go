@@ -159,6 +159,16 @@ var _ = Describe("a join", func() {
 		}
 	})
 
+	It("loses no match when keys of any type filter a scan", func() {
+		for _, t := range keyTypes {
+			for _, values := range []int{20, 300} { // The fewer are all of the kind that fast paths take.
+				lefts, rights, c := w.rows(400, 300, t), w.rows(100, values, t), joinCase{kind: inner}
+				join := c.hashJoin(w, w.scan(w.table(lefts, bigint, t), &messages.Operator_Scan{}), w.receive(rights, bigint, t))
+				expectSameRows(w.run(join, ample), c.byDefinition(lefts, rights))
+			}
+		}
+	})
+
 	It("matches decimals of different scales", func() {
 		lefts, rights, c := w.rows(400, 300, money), w.rows(400, 300, numeric), joinCase{kind: inner}
 		join := c.hashJoin(w, w.receive(lefts, bigint, money), w.receive(rights, bigint, numeric))

@@ -42,7 +42,7 @@ func NewHash(step *flow.Step, left, right flow.Operator, shared bool) (*Hash, er
 		}
 		j.strict = append(j.strict, key.GetRight())
 		kind, sieve := m.types[key.GetLeft()].Kind, &flow.Sieve{}
-		if m.left.needsMatch() && (kind.IsInteger() || kind == schema.Date) && flow.Sift(left, key.GetLeft(), sieve) {
+		if m.left.needsMatch() && (kind.IsExact() || kind.HasDay()) && flow.Sift(left, key.GetLeft(), sieve) {
 			j.sieves[i] = sieve
 		}
 	}
@@ -77,8 +77,8 @@ func (j *Hash) Produce(out flow.Consumer) error {
 		return j.joinParts(flow.Portioned(j.leftInput), right, 0)
 	}
 	for i, sieve := range j.sieves {
-		if built := &j.table.sieves[i]; sieve != nil {
-			sieve.Low, sieve.High, sieve.Members = built.least, built.greatest, &built.members
+		if sieve != nil {
+			j.table.sieves[i].fill(sieve)
 		}
 	}
 	return j.probeAll(j.leftInput)

@@ -61,11 +61,6 @@ type table struct {
 	sieves []keySieve
 }
 
-type keySieve struct {
-	least, greatest schema.Value
-	members         flow.Members
-}
-
 func newTable(types []schema.Type, keys int) *table {
 	return &table{rows: schema.NewBatch(types), sieves: make([]keySieve, keys)}
 }
@@ -75,24 +70,4 @@ func (t *table) bytes() int { return t.chains.bytes() + flow.Size(t.rows) }
 func (t *table) reset() {
 	t.chains.reset()
 	t.rows = flow.Recycled(t.rows)
-}
-
-// describe sums up a column of integers.
-func (s *keySieve) describe(v *schema.Vector) {
-	least, greatest := int64(1<<63-1), int64(-1<<63)
-	for i, n := range v.Ints {
-		if !v.IsNull(i) {
-			least, greatest = min(least, n), max(greatest, n)
-		}
-	}
-	if least > greatest {
-		least, greatest = 0, 0
-	}
-	s.least, s.greatest = schema.NumberValue(v.Type.Kind, least), schema.NumberValue(v.Type.Kind, greatest)
-	s.members.Reset(v.Len, least, greatest)
-	for i, n := range v.Ints {
-		if !v.IsNull(i) {
-			s.members.Add(n)
-		}
-	}
 }
