@@ -10,7 +10,7 @@ import (
 
 // aggregate groups rows where they lie if each group lies in one place. Otherwise
 // each node aggregates its own rows first, if that makes them fewer.
-func (b *builder) aggregate(n *logical.Aggregate) *step {
+func (b *builder) aggregate(n *logical.Aggregate, next grouping) *step {
 	keys, calls := withoutDependentKeys(n)
 	w, groups := wishOfExtreme(n), b.estimator.Rows(n)
 	w.grouping = grouping{n.Keys, groups}
@@ -27,17 +27,26 @@ func (b *builder) aggregate(n *logical.Aggregate) *step {
 	if !isWhole && (groups <= maxGatheredGroups || partialGroups*leastSaving <= input.rows) {
 		if halves, ok := b.columns.SplitCalls(calls); ok {
 			partial := input.group(keys, halves.Partial, partialGroups, true)
-			final := b.together(partial, keys).group(keys, halves.Final, groups, false)
+			final := b.together(partial, next.among(keys)).group(keys, halves.Final, groups, false)
 			return final.extend(halves.Results)
 		}
 	}
-	return b.together(input, keys).group(keys, calls, groups, false)
+	return b.together(input, next.among(keys)).group(keys, calls, groups, false)
 }
 
 // grouping is the columns by which rows are about to be grouped, and into how many groups.
 type grouping struct {
 	keys   []*expr.Column
 	groups float64
+}
+
+// among returns the columns by which to bring the groups of some keys together. Those
+// of the next grouping spare it an exchange, if they are among them and spread rows well.
+func (g grouping) among(keys []*expr.Column) []*expr.Column {
+	if g.groups > maxGatheredGroups && logical.SetOf(g.keys...).Within(logical.SetOf(keys...)) {
+		return g.keys
+	}
+	return keys
 }
 
 // costOfRegrouping is that of the repartition that a grouping needs, if rows of some width lie in a place.

@@ -104,7 +104,7 @@ func (b *builder) build(node logical.Node, w wish) *step {
 	case *logical.Join:
 		return b.join(n, w)
 	case *logical.Aggregate:
-		return b.aggregate(n)
+		return b.aggregate(n, w.grouping)
 	case *logical.Sort:
 		return b.sort(n, nil, w.columns)
 	case *logical.Limit:
