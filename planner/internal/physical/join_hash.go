@@ -40,8 +40,8 @@ func (j *joining) work(s side, m move, result spread) (build, probe float64) {
 }
 
 func (j *joining) hash(p placement, buildLeft bool) *step {
-	probe, build := j.left, j.right
-	probe.step, build.step = j.perform(j.left, p.left), j.perform(j.right, p.right)
+	probe, build, wanted := j.left, j.right, j.needed.Union(logical.UsedBy(j.rest...))
+	probe.step, build.step = j.perform(j.left, p.left, wanted), j.perform(j.right, p.right, wanted)
 	if buildLeft {
 		probe, build = build, probe
 	}

@@ -128,7 +128,7 @@ func (t *tableScan) constantOf(column *expr.Column) expr.Expr {
 }
 
 func (j *joining) lookUp(p placement, l lookup) *step {
-	input := j.perform(j.left, p.left)
+	input := j.perform(j.left, p.left, logical.SetOf(j.left.columns...))
 	keys, present := make([]*expr.Column, len(l.values)), logical.SetOf(input.columns...)
 	for i, value := range l.values {
 		keys[i] = value.Column

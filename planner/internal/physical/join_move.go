@@ -3,6 +3,7 @@ package physical
 import (
 	"github.com/troupe-db/troupe/planner/expr"
 	"github.com/troupe-db/troupe/planner/internal/estimate"
+	"github.com/troupe-db/troupe/planner/logical"
 )
 
 // move is what is done to one side of a join to bring it to the other.
@@ -63,12 +64,14 @@ func (s side) costOf(m move) float64 {
 // volume is a side's size in typical rows.
 func (s side) volume() float64 { return s.rows * estimate.Width(s.columns) }
 
-// perform computes a side's keys and moves it.
-func (b *builder) perform(s side, m move) *step {
+// perform computes a side's keys and moves it, with only those and the columns that are still wanted.
+func (b *builder) perform(s side, m move, wanted logical.ColumnSet) *step {
 	keyed := s.extend(s.keys)
-	switch m.kind {
-	case stay:
+	if m.kind == stay {
 		return keyed
+	}
+	keyed = keyed.arrange(wanted.With(s.keyColumns()...).Select(keyed.columns))
+	switch m.kind {
 	case gather:
 		return b.gather(keyed)
 	case broadcast:
