@@ -7,6 +7,7 @@ import (
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
 	"github.com/troupe-db/troupe/actors/internal/exec/memory"
 	"github.com/troupe-db/troupe/actors/internal/exec/spill"
+	"github.com/troupe-db/troupe/schema"
 )
 
 // What a host needs of the packages below.
@@ -45,3 +46,6 @@ func (m *Memory) NewQuery(bytes int64) *Query { return flow.NewQuery(m.Pool, byt
 
 // Spilled is the bytes that all queries so far have written to disk.
 func (m *Memory) Spilled() int64 { return m.spilled.Load() }
+
+// StringBytes is at least the length of all the strings in a batch.
+func StringBytes(batch *schema.Batch) int { return flow.StringBytes(batch, 0, batch.Len) }

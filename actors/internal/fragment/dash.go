@@ -83,7 +83,7 @@ type collection struct {
 }
 
 func (c *collection) consume(batch *schema.Batch) error {
-	if c.rows += batch.Len; c.rows > c.mostRows || stringBytes(batch) > dashBytes {
+	if c.rows += batch.Len; c.rows > c.mostRows || exec.StringBytes(batch) > dashBytes {
 		return errDeclined
 	}
 	if c.batch == nil {

@@ -5,12 +5,12 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// Emit implements exec.Host.
+// Emit implements exec.Host. A batch always fits a frame, since exec cuts up those with long strings.
 func (r *run) Emit(batch *schema.Batch) error {
 	if r.stage.Delivery == messages.Stage_DELIVERY_BROADCAST {
-		return packParts(batch, r.broadcast)
+		return r.broadcast(Pack(batch))
 	}
-	return packParts(batch, r.gather)
+	return r.gather(Pack(batch))
 }
 
 func (r *run) gather(packed []byte) error {
@@ -42,7 +42,7 @@ func (r *run) Route(partition int, batch *schema.Batch) error {
 	case q.node.address:
 		return q.spool(r.stage.number, partition).Append(batch)
 	default:
-		return packParts(batch, func(packed []byte) error { return r.exchange(owner, partition, packed) })
+		return r.exchange(owner, partition, Pack(batch))
 	}
 }
 

@@ -17,7 +17,7 @@ type Portioner struct {
 func (p *Portioner) Consume(batch *schema.Batch) error { return p.cut(batch, 0, batch.Len) }
 
 func (p *Portioner) cut(batch *schema.Batch, first, end int) error {
-	if rows := end - first; rows == 1 || rows <= p.Rows && stringBytes(batch, first, end) <= p.Bytes {
+	if rows := end - first; rows == 1 || rows <= p.Rows && StringBytes(batch, first, end) <= p.Bytes {
 		return p.Out.Consume(p.slicer.Range(batch, first, end))
 	}
 	middle := (first + end) / 2
@@ -27,8 +27,8 @@ func (p *Portioner) cut(batch *schema.Batch, first, end int) error {
 	return p.cut(batch, middle, end)
 }
 
-// stringBytes is at least the length of all the strings in some rows.
-func stringBytes(batch *schema.Batch, first, end int) (bytes int) {
+// StringBytes is at least the length of all the strings in some rows.
+func StringBytes(batch *schema.Batch, first, end int) (bytes int) {
 	for _, v := range batch.Columns {
 		switch {
 		case v.IsCoded():
