@@ -193,6 +193,8 @@ func sample(t schema.Type, n int) schema.Value {
 		return schema.TimestampValue(schema.Timestamp, spread/2, int32(n%97/96))
 	case t == bigint:
 		return schema.IntValue([]int64{math.MinInt64, math.MaxInt64, spread}[min(n-1, 2)])
+	case n == 150 && t.Size == 0:
+		return must(schema.Convert(schema.DecimalValue(decimal.New(-1, 45)), t))
 	case n%97 == 96:
 		return must(schema.Convert(schema.DecimalValue(decimal.New(1, 25).Add(decimal.New(spread, -2))), t))
 	default:

@@ -5,7 +5,7 @@ package store
 // Go has no prefetch instruction, so the loads are real, and the result exists to keep them.
 //
 //go:noinline
-func (c *chunk) prefetch(row int) (ignored uint64) {
+func (c *chunk) prefetch(row int) (ignored uint64) { //nolint:unparam // See above.
 	for position := range c.columns {
 		column := &c.columns[position]
 		if word := row * int(column.numbers.width) / 8; word < len(column.numbers.words) {

@@ -76,6 +76,8 @@ SELECT town, SUM(SUM(qty)) OVER (ORDER BY town DESC) FROM sale GROUP BY town ORD
 -- => ('Ayr', 12), ('Ely', 4)
 SELECT COUNT(DISTINCT town) OVER (), COUNT(DISTINCT town) OVER (ORDER BY id), COUNT(town) OVER (ORDER BY id) FROM sale ORDER BY id;
 -- => (2, 1, 1), (2, 1, 2), (2, 1, 3), (2, 2, 4), (2, 2, 5)
+SELECT COUNT(DISTINCT town) OVER (ORDER BY id ROWS 1 PRECEDING) FROM sale;
+-- => error unsupported
 
 -- INTERSECT binds tighter than UNION and EXCEPT.
 SELECT 1 UNION SELECT 2 INTERSECT SELECT 3;
