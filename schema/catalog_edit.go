@@ -105,7 +105,12 @@ func (c *Catalog) Apply(edit *Edit) (*Catalog, error) {
 // EditTo is the edit that turns c into a later catalog of the same cluster.
 func (c *Catalog) EditTo(later *Catalog) *Edit {
 	edit := &Edit{Base: c.Version, Version: later.Version, LastID: later.LastID}
-	edit.Tables = slices.DeleteFunc(later.Tables(), func(t *Table) bool { return t.Version <= c.Version })
+	for _, table := range later.tables {
+		if table.Version > c.Version {
+			edit.Tables = append(edit.Tables, table)
+		}
+	}
+	slices.SortFunc(edit.Tables, func(a, b *Table) int { return cmp.Compare(a.ID, b.ID) })
 	edit.Views = slices.DeleteFunc(later.Views(), func(v *View) bool { return v.Version <= c.Version })
 	for _, id := range c.names {
 		if later.tables[id] == nil && later.views[id] == nil {

@@ -112,7 +112,7 @@ func (m *Machine) applyFeed(state *messages.Feed) error {
 			t.feed.add(event)
 		}
 	}
-	m.listTables()
+	m.relist(t.ID)
 	return nil
 }
 

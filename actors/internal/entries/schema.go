@@ -71,11 +71,12 @@ func (m *Machine) applySchema(encoded []byte) error {
 		m.store.Drop(id)
 		delete(m.tables, id)
 		delete(m.lastIDs, id)
+		m.relist(id)
 	}
 	for _, edited := range edit.Tables {
 		m.tables[edited.ID] = m.newTable(m.store.Define(catalog.Table(edited.ID)))
+		m.relist(edited.ID)
 	}
-	m.listTables()
 	return nil
 }
 

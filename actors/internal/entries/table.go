@@ -1,6 +1,7 @@
 package entries
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/troupe-db/troupe/actors/internal/clock"
@@ -65,21 +66,26 @@ func (m *Machine) newTable(rows *store.Table) *table {
 	return t
 }
 
-// listTables finds the tables that need more than their writes applied.
-func (m *Machine) listTables() {
-	m.expiring, m.bounded, m.watched = nil, nil, nil
-	for _, def := range m.catalog.Tables() {
-		t := m.tables[def.ID]
-		if t.Expiry != 0 {
-			m.expiring = append(m.expiring, t)
+// relist brings the lists of tables that need more than their writes applied up to date with one that has changed or gone.
+func (m *Machine) relist(id schema.TableID) {
+	t := m.tables[id]
+	update := func(list []*table, belongs bool) []*table {
+		at, listed := slices.BinarySearchFunc(list, id, func(t *table, id schema.TableID) int { return cmp.Compare(t.ID, id) })
+		if !listed && !belongs {
+			return list
 		}
-		if t.usage != nil {
-			m.bounded = append(m.bounded, t)
+		before, after := list[:at], list[at:]
+		if listed {
+			after = after[1:]
 		}
-		if t.feed != nil {
-			m.watched = append(m.watched, t)
+		if !belongs {
+			return slices.Concat(before, after) // A copy, since a caller may be walking the list.
 		}
+		return slices.Concat(before, []*table{t}, after)
 	}
+	m.expiring = update(m.expiring, t != nil && t.Expiry != 0)
+	m.bounded = update(m.bounded, t != nil && t.usage != nil)
+	m.watched = update(m.watched, t != nil && t.feed != nil)
 }
 
 // tableAt finds the definition that a request was made for, waiting if the request is ahead of the partition.
