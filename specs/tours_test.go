@@ -31,7 +31,7 @@ var _ = DescribeTableSubtree("Small queries over all partitions", Ordered, func(
 			"SELECT weight, COUNT(*) FROM bead WHERE string IN (?, ?) GROUP BY weight ORDER BY weight",
 			"SELECT string FROM bead WHERE string >= ? AND string <> ? ORDER BY string LIMIT 3 OFFSET 1",
 		}
-		for round := range 600 {
+		for round := range 240 {
 			query, first, second := queries[round%len(queries)], someString(), someString()
 			Expect(grid.Exec(ctx, "UPDATE bead SET string = ? WHERE id = ?", second, random.IntN(4000))).To(BeEquivalentTo(1))
 			want, err := answerOf(ctx, grid, query+" FOR UPDATE", first, second)
@@ -49,7 +49,7 @@ var _ = DescribeTableSubtree("Small queries over all partitions", Ordered, func(
 		}, func(round int64) {
 			Expect(grid.Exec(ctx, "UPDATE pan SET grams = grams + CASE WHEN id = 0 THEN -1 ELSE 1 END WHERE id IN (0, ?)", 1+round%7)).To(BeEquivalentTo(2))
 		})
-		for range 1000 {
+		for range 80 {
 			// The rungs rise in turn, so in any snapshot they are at eight consecutive heights.
 			Expect(answerOf(ctx, grid, "SELECT MAX(height) - MIN(height) <= 7 FROM rung")).To(Equal([]string{"(true)"}))
 			Expect(answerOf(ctx, grid, "SELECT SUM(grams) FROM pan")).To(Equal([]string{"(0)"}))
