@@ -160,6 +160,7 @@ func (m *Machine) announce(decided *decision) {
 
 func (m *Machine) handleFinish(finish *messages.Finish) {
 	if m.prepared[ownerOf(finish.Transaction)] != nil {
+		m.lastFinish = max(m.lastFinish, schema.Version(finish.Version))
 		m.logEnd(&messages.Record{Ended: finish.Transaction, Version: finish.Version})
 	} else if finish.Version == 0 {
 		m.discard(m.workspaceOf(finish.Transaction))

@@ -78,6 +78,8 @@ type Machine struct {
 // leadership is what only the primary knows, and what is lost with it.
 type leadership struct {
 	ledSince schema.Version
+	// lastFinish is the highest version at which a transaction that was prepared here has committed.
+	lastFinish schema.Version
 	// ceiling is the host's, as last asked. That only rises.
 	ceiling    schema.Version
 	workspaces map[clock.Owner]*workspace

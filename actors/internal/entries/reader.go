@@ -60,8 +60,11 @@ func (m *Machine) grant(snapshot *messages.Snapshot, tables []schema.TableID) (*
 
 // Glance shows the tables at a version that the node's clock holds, for the present turn, unless that means waiting.
 // They have been as it shows them at least since the version that it returns.
+//
+// It refuses a version below a commit that was decided elsewhere: a clock that runs ahead
+// may have stamped that, and its client been told, before this node's clock gave the version.
 func (m *Machine) Glance(at schema.Version, tables []schema.TableID) (view store.View, since schema.Version, ok bool) {
-	if at < m.ledSince || m.stayAbove(at) != nil || m.checkReadable(tables, at) != nil {
+	if at < max(m.ledSince, m.lastFinish) || m.stayAbove(at) != nil || m.checkReadable(tables, at) != nil {
 		return view, 0, false
 	}
 	since = m.ledSince

@@ -126,6 +126,18 @@ var _ = Describe("A transaction at a partition", func() {
 			Expect(*later).To(BeTrue())
 		})
 
+		It("lets no glance miss its commit, which a faster clock may have stamped and acknowledged already", func() {
+			allows := func(at schema.Version) bool {
+				_, _, ok := r.Glance(at, []schema.TableID{r.table().ID})
+				return ok
+			}
+			at := r.clock.HoldNow()
+			Expect(allows(at)).To(BeFalse())
+			younger.finish(at + 1000)
+			Expect(allows(at)).To(BeFalse())
+			Expect(allows(r.clock.HoldNow())).To(BeTrue())
+		})
+
 		It("is waited for by an elder that prepares, and fails a younger one unless it is over", func() {
 			waiting := elder.step(messages.Step_PREPARE, r.request(messages.KeyRequest_PUT, row{1, 12}))
 			Expect(waiting.reply).To(BeNil())
