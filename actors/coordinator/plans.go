@@ -2,16 +2,16 @@ package coordinator
 
 import (
 	"encoding/binary"
+	"sync/atomic"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
+	"github.com/troupe-db/troupe/actors/internal/recent"
 	"github.com/troupe-db/troupe/planner/sql"
 	"github.com/troupe-db/troupe/schema"
 )
 
-// A node keeps this many plans, for statements no longer than this.
+// A node keeps plans of this many bytes by text and as many by shape, for statements no longer than this.
 const (
-	cachedPlans     = 2048
+	cachedPlanBytes = 32 << 20
 	cachedTextBytes = 16 << 10
 )
 
@@ -32,15 +32,20 @@ type instance struct {
 	literals []schema.Value
 }
 
+// bytesUnder is about the memory that a cache's entry keeps alive.
+func (i instance) bytesUnder(key source) int { return i.Bytes + len(key.text) + len(key.types) }
+
 // planCache finds a plan by a statement's very text, which costs one look-up,
 // or by its shape, which texts that differ only in their literals share.
 type planCache struct {
-	byText  *lru.Cache[source, instance]
-	byShape *lru.Cache[source, *prepared]
+	byText  *recent.Cache[source, instance]
+	byShape *recent.Cache[source, *prepared]
+	// catalogVersion is that of the newest plan.
+	catalogVersion atomic.Uint64
 }
 
 func newPlanCache() *planCache {
-	return &planCache{byText: newLRU[source, instance](cachedPlans), byShape: newLRU[source, *prepared](cachedPlans)}
+	return &planCache{byText: recent.New[source, instance](cachedPlanBytes), byShape: recent.New[source, *prepared](cachedPlanBytes)}
 }
 
 // find returns a plan that is still good for the catalog, if there is one. It parses nothing.
@@ -66,7 +71,7 @@ func (c *planCache) find(text source, catalog *schema.Catalog) (instance, bool) 
 	}
 	found := instance{plan, normalized.Literals}
 	if text.types != "" || len(normalized.Literals) == 0 { // A text with all its values written in seldom comes again.
-		c.byText.Add(text, found)
+		c.byText.Add(text, found, found.bytesUnder(text))
 	}
 	return found, true
 }
@@ -75,10 +80,14 @@ func (c *planCache) add(text source, key string, made instance) {
 	if key == "" || len(text.text) > cachedTextBytes {
 		return
 	}
-	c.byText.Add(text, made)
+	if c.catalogVersion.Swap(made.catalogVersion) < made.catalogVersion { // The others are of no use, and each keeps its catalog alive.
+		c.byText.Clear()
+		c.byShape.Clear()
+	}
+	c.byText.Add(text, made, made.bytesUnder(text))
 	if !text.oql { // Its literals are not lifted out, so it has no shape but its text.
 		text.text = key
-		c.byShape.Add(text, made.prepared)
+		c.byShape.Add(text, made.prepared, made.bytesUnder(text))
 	}
 }
 

@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
-	lru "github.com/hashicorp/golang-lru/v2"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/troupe-db/troupe/actors/internal/clock"
 	"github.com/troupe-db/troupe/actors/internal/exec"
+	"github.com/troupe-db/troupe/actors/internal/recent"
 	"github.com/troupe-db/troupe/actors/metrics"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/schema"
@@ -22,9 +22,8 @@ const (
 	// processName is the name under which each node's Node receives messages.
 	processName = "fragments"
 
-	// A node remembers this many plans of other nodes, each of at most this encoded size.
-	rememberedPlans     = 512
-	rememberedPlanBytes = 64 << 10
+	// A node remembers this many bytes of other nodes' plans.
+	rememberedPlanBytes = 16 << 20
 
 	idleCoroutinesPerCore = 8
 )
@@ -49,7 +48,7 @@ type Node struct {
 	memory     *exec.Memory
 	turns      turns
 	coroutines coroutines
-	plans      *lru.Cache[uint64, *Plan]
+	plans      *recent.Cache[uint64, *Plan]
 	points     remotePoints
 	// unread is the bytes of rows that wait in this node's reducers.
 	unread atomic.Int64
@@ -61,12 +60,11 @@ type Node struct {
 // NewNode returns a Node that receives the messages sent to [PID] of its system's address.
 func NewNode(config Config) *Node {
 	cores := runtime.GOMAXPROCS(0)
-	plans, _ := lru.New[uint64, *Plan](rememberedPlans) // It fails only for a size below 1.
 	n := &Node{
 		config: config, address: config.System.Address(),
 		memory: exec.NewMemory(config.NodeMemory, config.SpillDir),
 		turns:  turns{cores: cores}, coroutines: make(coroutines, cores*idleCoroutinesPerCore),
-		plans: plans, queries: map[uint64]*query{},
+		plans: recent.New[uint64, *Plan](rememberedPlanBytes), queries: map[uint64]*query{},
 	}
 	config.System.ProcessRegistry.Add(process{n}, processName)
 	return n
@@ -194,8 +192,8 @@ func (n *Node) plan(shared *messages.SharedPlan) (*Plan, error) {
 		return plan, nil
 	}
 	plan, err := decodePlan(shared)
-	if err == nil && len(shared.Plan) <= rememberedPlanBytes {
-		n.plans.Add(shared.Id, plan)
+	if err == nil {
+		n.plans.Add(shared.Id, plan, plan.Bytes+len(shared.Catalog))
 	}
 	return plan, err
 }

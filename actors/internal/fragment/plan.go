@@ -14,6 +14,12 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
+// A plan, with its operators compiled, takes about this much memory, and this much more for each byte of its encoding.
+const (
+	leastPlanBytes = 8 << 10
+	planInflation  = 32
+)
+
 // Plan is a plan made ready to run many times. It is safe for concurrent use.
 type Plan struct {
 	Stages []*Stage
@@ -26,6 +32,8 @@ type Plan struct {
 	Tables []schema.TableID
 	// Partitions is the number of partitions that the plan was made for.
 	Partitions int
+	// Bytes is about the memory that it takes to keep the plan.
+	Bytes int
 
 	shared func() *messages.SharedPlan
 }
@@ -62,6 +70,7 @@ func (n *Needs) ReadsTables() bool { return len(n.Partitioned)+len(n.Replicated)
 // NewPlan prepares a plan that was made for the catalog. Its stages are compiled when they first run.
 func NewPlan(plan *messages.Plan, write *messages.Write, catalog *schema.Catalog, partitions int) *Plan {
 	p := &Plan{Write: write, Target: catalog.Table(schema.TableID(write.GetTable())), Partitions: partitions}
+	p.Bytes = leastPlanBytes + planInflation*proto.Size(plan)
 	for number, spec := range plan.GetStages() {
 		stage := &Stage{Stage: spec}
 		stage.program = sync.OnceValues(func() (*exec.Program, error) { return exec.Compile(plan, number, catalog) })
