@@ -106,7 +106,6 @@ func (a *partitionActor) Receive(ctx actor.Context) {
 		a.shared.Lock()
 		defer a.shared.Unlock()
 	}
-	defer a.survive(ctx)
 	if a.closed {
 		a.refuse(ctx, errNotRunning())
 		return
@@ -118,6 +117,7 @@ func (a *partitionActor) Receive(ctx actor.Context) {
 }
 
 func (a *partitionActor) dispatch(ctx actor.Context) {
+	defer a.survive(ctx)
 	switch message := ctx.Message().(type) {
 	case *messages.KeyRequest:
 		a.host.config.KeyRequestArrived()
@@ -167,6 +167,7 @@ func (a *partitionActor) work() {
 }
 
 func (a *partitionActor) flush() {
+	defer a.survive(nil)
 	a.keeper.Flush()
 	if len(a.readers) > 0 {
 		a.admitReaders()
@@ -198,7 +199,8 @@ func (a *partitionActor) refuse(ctx actor.Context, err error) {
 }
 
 // survive turns a panic into the loss of this copy alone. Left to Proto.Actor,
-// the partition would go on from whatever state the panic left.
+// the partition would go on from whatever state the panic left. It refuses the message
+// that was being run, if any: one that has run must not be answered twice.
 func (a *partitionActor) survive(ctx actor.Context) {
 	cause := recover()
 	if cause == nil {
@@ -206,8 +208,9 @@ func (a *partitionActor) survive(ctx actor.Context) {
 	}
 	a.host.config.Logger.Error("a partition's copy has failed", "partition", a.number, "panic", cause, "stack", string(debug.Stack()))
 	err := schema.Errorf(schema.CodeInternal, "partition %d failed: %v", a.number, cause)
-	a.keeper.Fail(err)
-	a.refuse(ctx, err)
+	if a.keeper.Fail(err); ctx != nil {
+		a.refuse(ctx, err)
+	}
 }
 
 // call runs a function in the actor and waits for it. The actor must not be closed.
