@@ -2,6 +2,7 @@ package specs_test
 
 import (
 	"fmt"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -17,13 +18,19 @@ var _ = Describe("Generated schemas and queries", func() {
 
 	agree := func(nodes, partitions int, firstSeed, seeds uint64) func(SpecContext) {
 		return func(ctx SpecContext) {
-			grid := harness.Start(harness.Options{Nodes: nodes, Config: node.Config{Partitions: partitions}}).Client()
+			session, err := harness.Start(harness.Options{Nodes: nodes, Config: node.Config{Partitions: partitions}}).Client().Session(ctx)
+			Expect(err).NotTo(HaveOccurred())
+			defer session.Close()
+			var cached bool
 			engine := func(statement string, arguments []schema.Value) (result []schema.Row, err error) {
 				var args []any
 				for _, argument := range arguments {
 					args = append(args, argument.Int())
 				}
-				rows, err := grid.Query(ctx, statement, args...)
+				if cached && (strings.HasPrefix(statement, "SELECT") || strings.HasPrefix(statement, "WITH")) {
+					_, _ = session.Exec(ctx, statement, args...) // Only a cached plan runs as a point or a tour.
+				}
+				rows, err := session.Query(ctx, statement, args...)
 				if err != nil {
 					return nil, err
 				}
@@ -33,6 +40,7 @@ var _ = Describe("Generated schemas and queries", func() {
 				return result, rows.Close()
 			}
 			for seed := range seeds {
+				cached = seed%2 == 0
 				Expect(differential.Check(ctx, engine, firstSeed+seed, queriesPerSeed)).To(Succeed())
 			}
 		}
