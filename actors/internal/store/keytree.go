@@ -30,7 +30,11 @@ type item struct {
 // keyTree is an ordered set of (key, slot).
 type keyTree struct {
 	items *btree.BTreeG[item]
-	arena []byte
+	// stem, if any, is left out of the items; see [keyTree.shorten].
+	stem []byte
+	// stemmedAt is the size at which it was last chosen.
+	stemmedAt int
+	arena     []byte
 	// vacant lists the freed places in arena, by their size in units.
 	vacant map[int][]uint32
 	// probe is the rest of the long key being searched for. Readers of the
@@ -73,6 +77,10 @@ func (t *keyTree) rest(it item, spare []byte) []byte {
 
 // appendKey appends an item's whole key.
 func (t *keyTree) appendKey(dst []byte, it item) []byte {
+	return t.lengthen(t.appendShortKey(dst, it), len(dst))
+}
+
+func (t *keyTree) appendShortKey(dst []byte, it item) []byte {
 	start := len(dst)
 	if dst = binary.BigEndian.AppendUint64(dst, it.head); it.tail&isLong != 0 {
 		return append(dst, t.rest(it, nil)...)
@@ -92,6 +100,8 @@ func makeItem(key []byte, slot Slot) item {
 
 // search runs a tree operation with an item that stands for a key.
 func (t *keyTree) search(key []byte, slot Slot, operation func(item)) {
+	var room [usualKeyBytes]byte
+	key = t.shorten(room[:0], key)
 	it := makeItem(key, slot)
 	if it.tail == probeTail {
 		t.probeTurn.Lock()
@@ -103,6 +113,13 @@ func (t *keyTree) search(key []byte, slot Slot, operation func(item)) {
 
 func (t *keyTree) insert(key []byte, slot Slot) {
 	t.filter.add(key)
+	t.add(key, slot)
+	t.reviewStem()
+}
+
+func (t *keyTree) add(key []byte, slot Slot) {
+	var room [usualKeyBytes]byte
+	key = t.shorten(room[:0], key)
 	it := makeItem(key, slot)
 	if it.tail == probeTail {
 		it.tail = isLong | t.allocate(key[headBytes:])

@@ -7,24 +7,34 @@ package store
 //go:noinline
 func (c *chunk) prefetch(row int) (ignored uint64) { //nolint:unparam // See above.
 	for position := range c.columns {
-		column := &c.columns[position]
-		if word := row * int(column.numbers.width) / 8; word < len(column.numbers.words) {
-			ignored += column.numbers.words[word]
-		} else if column.text != nil {
-			ignored += column.text.prefetch(row)
+		ignored += c.columns[position].prefetch(row)
+	}
+	return ignored
+}
+
+// prefetch does the same for the wanted columns of a small block's scattered rows.
+//
+//go:noinline
+func (b *Block) prefetch() (ignored uint64) { //nolint:unparam // See above.
+	for _, position := range b.weighed {
+		for _, ref := range b.refs {
+			if ref.image == nil {
+				c, row := b.table.place(ref.slot)
+				ignored += c.columns[position].prefetch(row)
+			}
 		}
 	}
 	return ignored
 }
 
-// prefetch does the same for all the scattered rows of a small block.
-func (b *Block) prefetch() {
-	for _, ref := range b.refs {
-		if ref.image == nil {
-			c, row := b.table.place(ref.slot)
-			c.prefetch(row)
-		}
+func (c *column) prefetch(row int) uint64 {
+	if word := row * int(c.numbers.width) / 8; word < len(c.numbers.words) {
+		return c.numbers.words[word]
 	}
+	if c.text != nil {
+		return c.text.prefetch(row)
+	}
+	return 0
 }
 
 func (t *text) prefetch(row int) uint64 {

@@ -53,7 +53,7 @@ func (v View) resolve(t *Table, slot Slot) (rowRef, bool) {
 	if undo := c.firstChangeAfter(row, v.At); undo != nil {
 		return rowRef{image: undo.before, slot: slot}, undo.before != nil
 	}
-	return rowRef{slot: slot}, c.live.has(row)
+	return rowRef{slot: slot}, c.live.count == chunkRows || c.live.has(row) // The count spares a cache miss.
 }
 
 // ownWrites is what an overlay did to one table when a cursor opened.
