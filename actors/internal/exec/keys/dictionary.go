@@ -5,31 +5,66 @@ import (
 	"hash/maphash"
 
 	"github.com/troupe-db/troupe/actors/internal/exec/flow"
+	"github.com/troupe-db/troupe/schema"
 )
 
 // dictionary numbers byte strings.
 type dictionary struct {
 	slots slots
 	data  []byte
-	ends  []uint32
+	// bounds has the start of each string, and then the end of the last.
+	bounds []uint32
+	count  int
 }
 
 // textSeed keeps anyone from choosing strings that collide.
 var textSeed = maphash.MakeSeed()
 
-func hashText(text []byte) uint64 { return maphash.Bytes(textSeed, text) }
-
-func (d *dictionary) holds(id int32, text []byte) bool {
-	start := uint32(0)
-	if id > 0 {
-		start = d.ends[id-1]
+func hashText(text []byte) uint64 {
+	if len(text) > shortBytes {
+		return maphash.Bytes(textSeed, text)
 	}
-	return bytes.Equal(d.data[start:d.ends[id]], text)
+	var padded [shortBytes]byte
+	length := uint32(copy(padded[:], text))
+	return shortIn(padded[:], schema.Span{Len: length}).hash(length)
+}
+
+// hashTexts is hashText for many strings.
+func hashTexts(data []byte, spans []schema.Span, hashes []uint64) {
+	for i, span := range spans[:len(hashes)] {
+		if isShortIn(data, span) {
+			hashes[i] = shortIn(data, span).hash(span.Len)
+		} else {
+			hashes[i] = hashText(span.In(data))
+		}
+	}
+}
+
+func (d *dictionary) span(id int32) schema.Span {
+	return schema.Span{Start: d.bounds[id], Len: d.bounds[id+1] - d.bounds[id]}
+}
+
+// refute sets the ids that are not those of their strings to Absent.
+func (d *dictionary) refute(data []byte, spans []schema.Span, ids []int32) {
+	for i, span := range spans[:len(ids)] {
+		if ids[i] == Absent {
+			continue
+		}
+		var same bool
+		if held := d.span(ids[i]); held.Len == span.Len && isShortIn(data, span) && isShortIn(d.data, held) {
+			same = shortIn(data, span) == shortIn(d.data, held)
+		} else {
+			same = bytes.Equal(span.In(data), held.In(d.data))
+		}
+		if !same {
+			ids[i] = Absent
+		}
+	}
 }
 
 // guess is slots.guess, also before there are any slots.
 func (d *dictionary) guess(hashes []uint64, ids []int32) {
-	if len(d.ends) > 0 {
+	if d.count > 0 {
 		d.slots.guess(hashes, ids)
 		return
 	}
@@ -41,29 +76,31 @@ func (d *dictionary) guess(hashes []uint64, ids []int32) {
 // number returns the number of a string. One that is new is added, or else is Absent.
 func (d *dictionary) number(text []byte, hash uint64, add bool) int32 {
 	if add {
-		d.slots.reserve(len(d.ends) + 1)
-	} else if len(d.ends) == 0 {
+		d.slots.reserve(d.count + 1)
+	} else if d.count == 0 {
 		return Absent
 	}
 	at := d.slots.home(hash)
 	for ; d.slots.all[at] != 0; at = d.slots.after(at) {
-		if s := d.slots.all[at]; s.mayHold(hash) && d.holds(s.id(), text) {
+		if s := d.slots.all[at]; s.mayHold(hash) && bytes.Equal(d.span(s.id()).In(d.data), text) {
 			return s.id()
 		}
 	}
 	if !add {
 		return Absent
 	}
-	id := int32(len(d.ends))
+	id := int32(d.count)
 	d.data = append(flow.Roomy(d.data, len(text)), text...)
-	d.ends = append(flow.Roomy(d.ends, 1), uint32(len(d.data)))
+	d.count++
+	d.bounds = flow.Extended(d.bounds, d.count+1)
+	d.bounds[d.count] = uint32(len(d.data))
 	d.slots.all[at] = newSlot(hash, id)
 	return id
 }
 
 func (d *dictionary) reset() {
-	d.slots.reset(len(d.ends))
-	d.data, d.ends = d.data[:0], d.ends[:0]
+	d.slots.reset(d.count)
+	d.data, d.bounds, d.count = d.data[:0], d.bounds[:0], 0
 }
 
-func (d *dictionary) bytes() int { return len(d.data) + (4+slotBytes)*len(d.ends) }
+func (d *dictionary) bytes() int { return len(d.data) + (4+slotBytes)*d.count }

@@ -85,3 +85,25 @@ var _ = DescribeTable("a table numbers keys as a map does, while they grow dense
 	Entry("floats", int64(0), schema.Double),
 	Entry("pairs", int64(0), schema.Int, schema.Varchar),
 )
+
+var _ = It("tells strings apart by any byte and by trailing zeros, wherever they lie in a batch", func() {
+	random, cursor, numbers := rand.New(rand.NewPCG(1, 2)), keys.NewCursor([]uint32{0}), map[string]int32{}
+	var table keys.Table
+	for range 300 {
+		batch := schema.NewBatch([]schema.Type{schema.TypeOf(schema.Varchar)})
+		var expected []int32
+		for range 1 + random.IntN(50) {
+			text := make([]byte, random.IntN(20))
+			if at := random.IntN(len(text) + 1); at < len(text) {
+				text[at] = byte(random.IntN(4))
+			}
+			if _, known := numbers[string(text)]; !known {
+				numbers[string(text)] = int32(len(numbers))
+			}
+			batch.AppendRow(schema.Row{schema.StringValue(string(text))})
+			expected = append(expected, numbers[string(text)])
+		}
+		ids, _ := cursor.Add(&table, batch)
+		Expect(ids).To(Equal(expected))
+	}
+})

@@ -66,13 +66,12 @@ func (e *encoder) encodeCodes(v *schema.Vector, d *dictionary, add bool) {
 func (e *encoder) encodeStrings(v *schema.Vector, d *dictionary, add bool) {
 	spans := v.Spans[:v.Len]
 	e.hashes, e.guesses = schema.Sized(e.hashes, v.Len), schema.Sized(e.guesses, v.Len)
-	for i, span := range spans {
-		e.hashes[i] = hashText(span.In(v.Data))
-	}
+	hashTexts(v.Data, spans, e.hashes)
 	d.guess(e.hashes, e.guesses)
+	d.refute(v.Data, spans, e.guesses)
 	for i, id := range e.guesses {
-		if text := spans[i].In(v.Data); id == Absent || !d.holds(id, text) {
-			id = d.number(text, e.hashes[i], add && !v.IsNull(i))
+		if id == Absent && !v.IsNull(i) {
+			id = d.number(spans[i].In(v.Data), e.hashes[i], add)
 		}
 		e.words[i] = dictionaryWord + int64(id)
 	}
