@@ -47,6 +47,7 @@ func Plan(query *logical.Query, options Options) (*Result, error) {
 		for _, tree := range query.Trees() {
 			tree.Root = joinorder.Choose(tree.Root, estimator)
 			joinorder.ReduceAggregates(tree, estimator)
+			joinorder.JoinTotals(tree, estimator)
 		}
 	}
 	plan := physical.Build(query, estimator, physical.Options{Partitions: max(options.Partitions, 1), KeepJoinSides: options.EnforceJoinOrder})

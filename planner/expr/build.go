@@ -64,6 +64,11 @@ func Not(condition Expr) Expr {
 // IsNull tests e for NULL.
 func IsNull(e Expr) Expr { return &Call{Op: OpIsNull, Args: []Expr{e}, Typ: booleanType} }
 
+// NotDistinct tests whether two expressions of one type are equal or both NULL.
+func NotDistinct(a, b Expr) Expr {
+	return &Call{Op: OpNotDistinct, Args: []Expr{a, b}, Typ: booleanType}
+}
+
 // Condition gives e the type BOOLEAN, or fails if it is no truth value.
 func Condition(e Expr) (Expr, error) {
 	if kind := e.Type().Kind; kind != schema.Boolean && kind != schema.Null && kind != schema.JSON {

@@ -160,12 +160,7 @@ func (b *builder) filter(n *logical.Filter, w wish) *step {
 		w.above = nesting{}
 	}
 	input := b.input(n, w)
-	columns := w.columns.Select(input.columns)
-	filter := &messages.Operator_Filter{Condition: input.columns.encode(n.Condition), Emit: input.columns.positions(columns)}
-	filtered := input.then(&messages.Operator{Kind: &messages.Operator_Filter_{Filter: filter}}, columns, b.estimator.Rows(n),
-		func() string { return "Filter " + n.Condition.String() })
-	filtered.sorted = input.sorted
-	return filtered
+	return input.where(n.Condition, w.columns.Select(input.columns), b.estimator.Rows(n))
 }
 
 func (b *builder) project(n *logical.Project, w wish) *step {

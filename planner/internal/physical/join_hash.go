@@ -41,7 +41,13 @@ func (j *joining) work(s side, m move, result spread) (build, probe float64) {
 
 func (j *joining) hash(p placement, buildLeft bool) *step {
 	probe, build, wanted := j.left, j.right, j.needed.Union(logical.UsedBy(j.rest...))
-	probe.step, build.step = j.perform(j.left, p.left, wanted), j.perform(j.right, p.right, wanted)
+	if j.kind == logical.InnerJoin || j.kind == logical.SemiJoin {
+		probe.step = j.withoutNullKeys(j.left, p.left)
+	}
+	if j.kind != logical.FullJoin {
+		build.step = j.withoutNullKeys(j.right, p.right)
+	}
+	probe.step, build.step = j.perform(probe, p.left, wanted), j.perform(build, p.right, wanted)
 	if buildLeft {
 		probe, build = build, probe
 	}

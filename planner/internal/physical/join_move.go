@@ -64,6 +64,28 @@ func (s side) costOf(m move) float64 {
 // volume is a side's size in typical rows.
 func (s side) volume() float64 { return s.rows * estimate.Width(s.columns) }
 
+// leastNullShare is the share of NULLs among a join's keys from which they are worth a filter.
+const leastNullShare = 0.05
+
+// withoutNullKeys drops, before a repartition, the rows that a NULL key keeps from matching: they
+// would all go to one partition. It is for a side whose unmatched rows are not yielded.
+func (j *joining) withoutNullKeys(s side, m move) *step {
+	var present []expr.Expr
+	for i, key := range s.keys {
+		column, ok := logical.Unwiden(key.Value).(*expr.Column)
+		if !ok || m.kind != repartition || j.nullsMatch[i] || logical.NeverNull(s.node, column) {
+			continue
+		}
+		if isNull := expr.IsNull(column); j.estimator.Selectivity([]expr.Expr{isNull}) >= leastNullShare {
+			present = append(present, expr.Not(isNull))
+		}
+	}
+	if present == nil {
+		return s.step
+	}
+	return s.where(expr.And(present...), s.columns, estimate.Clamp(s.rows*j.estimator.Selectivity(present)))
+}
+
 // perform computes a side's keys and moves it, with only those and the columns that are still wanted.
 func (b *builder) perform(s side, m move, wanted logical.ColumnSet) *step {
 	keyed := s.extend(s.keys)

@@ -107,6 +107,15 @@ func (l layout) encodeOrder(order []logical.SortKey) []*messages.Operator_SortKe
 // noColumns is the layout for constants.
 var noColumns layout
 
+// where returns a step that yields some columns of the rows that meet a condition.
+func (s *step) where(condition expr.Expr, columns []*expr.Column, rows float64) *step {
+	filter := &messages.Operator_Filter{Condition: s.columns.encode(condition), Emit: s.columns.positions(columns)}
+	filtered := s.then(&messages.Operator{Kind: &messages.Operator_Filter_{Filter: filter}}, columns, rows,
+		func() string { return "Filter " + condition.String() })
+	filtered.sorted = s.sorted
+	return filtered
+}
+
 // project returns a step that yields exactly some items.
 func (s *step) project(items []logical.Item) *step {
 	columns, values := make([]*expr.Column, len(items)), make([]expr.Expr, len(items))
