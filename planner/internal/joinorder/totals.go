@@ -47,7 +47,10 @@ func cheapScan(node logical.Node) *logical.Scan {
 // worksOnText reports that a call does more with a string or a document than compare it.
 func worksOnText(e expr.Expr) bool {
 	call, ok := e.(*expr.Call)
-	return ok && !call.Op.IsComparison() && slices.ContainsFunc(call.Args, func(arg expr.Expr) bool { return arg.Type().Kind.IsBytes() })
+	if !ok || call.Op.IsComparison() || slices.Contains([]expr.Op{expr.OpIn, expr.OpIsNull, expr.OpExtract}, call.Op) {
+		return false
+	}
+	return slices.ContainsFunc(call.Args, func(arg expr.Expr) bool { return arg.Type().Kind.IsBytes() })
 }
 
 // needsWindow reports whether a call may depend on the current row's place, or on the order of the others.
