@@ -113,16 +113,19 @@ func replaceMatches(in *invocation, most int) (schema.Value, error) {
 	return schema.BytesValue(schema.Varchar, append(replaced, s[done:]...)), nil
 }
 
-var javaTemplateToken = regexp.MustCompile(`(?s)\\.|\$\d`)
+var javaTemplateToken = regexp.MustCompile(`(?s)\\.|\$[\d{]?`)
 
 // goTemplate respells a replacement from Java's syntax, where $1x is group 1 and then x, and a backslash escapes.
+// A $ that names no group stands for itself.
 func goTemplate(java string) string {
 	return javaTemplateToken.ReplaceAllStringFunc(java, func(token string) string {
 		switch {
+		case token == "$" || token == `\$`:
+			return "$$"
+		case token == "${":
+			return token
 		case token[0] == '$':
 			return "${" + token[1:] + "}"
-		case token == `\$`:
-			return "$$"
 		default:
 			return token[1:]
 		}

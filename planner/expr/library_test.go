@@ -161,6 +161,7 @@ var _ = Describe("The library", func() {
 		{call{"REGEXP_LIKE", "ab/7", "(long)?(ab|cd)+(/7)x*"}, "true"},
 		{call{"REGEXP_LIKE", "/7", ".+/7"}, "false"},
 		{call{"REGEXP_REPLACE", "a1 b2", `(\w)(\d)`, `$2x\$$1`}, "1x$a 2x$b"},
+		{call{"REGEXP_REPLACE", "5 usd", `(?P<n>\d) usd`, `$US ${n}$`}, "$US 5$"},
 		{call{"REGEXP_SUBSTR", "a1 b22", `\d+`, 1, 2}, "22"},
 		{call{"REGEXP_SUBSTR", "a", `\d`}, "NULL"},
 		{call{"REGEXP_LIKE", "a", "("}, schema.CodeBadArgument},
