@@ -98,6 +98,7 @@ var _ = Describe("A long INSERT", Ordered, ContinueOnFailure, func() {
 			Expect(numberOf(ctx, grid, "SELECT COUNT(*) FROM bulk")).To(BeEquivalentTo(1))
 		},
 			Entry("the line of a bad value", "(-1, 999)", "line 601.*column n"),
+			Entry("the types of a mismatch", "(-1, X'00')", "line 601.*column n: VARBINARY cannot become"),
 			Entry("the line of a short row", "(-1)", "line 601.*number of values"),
 			Entry("the line of a long row", "(-1, 1, 1)", "line 601.*number of values"),
 			Entry("a duplicate key", "(0, 1)", "duplicate key"),

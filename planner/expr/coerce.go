@@ -37,7 +37,8 @@ func (c *Call) convert(v schema.Value) (schema.Value, error) {
 
 func checkedConvert(op Op, e Expr, to schema.Type) (Expr, error) {
 	if !schema.Converts(e.Type().Kind, to.Kind) {
-		return nil, schema.Errorf(schema.CodeTypeMismatch, "%s is %s, which cannot become %s", e, e.Type().Kind, to)
+		// It does not quote e, in which the plan cache may have put parameters for the user's literals.
+		return nil, schema.Errorf(schema.CodeTypeMismatch, "%s cannot become %s", e.Type().Kind, to)
 	}
 	return convert(op, e, to), nil
 }
