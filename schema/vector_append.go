@@ -50,6 +50,9 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) {
 		v.appendStrings(src, rows, count)
 	case kind.IsFloat() && src.Type.Kind.IsFloat():
 		v.Floats = appendPicked(v.Floats, src.Floats, rows)
+	case src.IsHuge() && kind == Decimal && v.Type.Scale == src.Type.Scale:
+		v.makeHuge()
+		v.Huge = appendPicked(v.Huge, src.Huge, rows)
 	case len(src.Ints) > 0 && !kind.IsBytes() && !kind.IsFloat() && !v.IsHuge() && v.adoptScale(src.Scale):
 		v.Ints = appendPicked(v.Ints, src.Ints, rows)
 		v.Highs = appendOptional(v.Highs, v.Len, src.Highs, rows, count)

@@ -1,10 +1,12 @@
 package exec_test
 
 import (
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/shopspring/decimal"
 
 	"github.com/troupe-db/troupe/actors/internal/exec"
 	"github.com/troupe-db/troupe/messages"
@@ -12,9 +14,12 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-func (w *world) project(input *messages.Operator, e expr.Expr) *messages.Operator {
-	project := &messages.Operator_Project{Expressions: []*messages.Expr{wire(e)}}
-	return w.operator(project, []schema.Type{e.Type()}, input)
+func (w *world) project(input *messages.Operator, items ...expr.Expr) *messages.Operator {
+	project, types := &messages.Operator_Project{}, []schema.Type(nil)
+	for _, e := range items {
+		project.Expressions, types = append(project.Expressions, wire(e)), append(types, e.Type())
+	}
+	return w.operator(project, types, input)
 }
 
 // emitter is a host that hands its output to a function.
@@ -69,14 +74,18 @@ var _ = Describe("a program", func() {
 		Expect(runInto(cycle(false), func(*schema.Batch) error { panic("a bug") })).To(MatchError(schema.CodeInternal))
 	})
 
-	It("cuts short a batch whose rows share one long string", func() {
-		long, largest := expr.Constant(schema.StringValue(strings.Repeat("x", 400_000))), 0
-		Expect(runInto(w.project(w.receive(w.rows(100, 1), bigint), long), func(batch *schema.Batch) error {
+	DescribeTable("cuts short a batch that would be too large to copy or to send", func(value schema.Value, columns, rows, most int) {
+		items, largest := slices.Repeat([]expr.Expr{expr.Constant(value)}, columns), 0
+		Expect(runInto(w.project(w.receive(w.rows(rows, 1), bigint), items...), func(batch *schema.Batch) error {
 			largest = max(largest, batch.Len)
 			return nil
 		})).To(Succeed())
-		Expect(largest).To(Equal(2))
-	})
+		Expect(largest).To(BeNumerically("<=", most))
+	},
+		Entry("when its rows share one long string", schema.StringValue(strings.Repeat("x", 400_000)), 1, 100, 2),
+		Entry("when it has huge decimals", schema.DecimalValue(decimal.New(1, 990)), 100, 100, 10),
+		Entry("when it has thousands of columns", schema.IntValue(7), 4096, 2000, 256),
+	)
 
 	It("reports each operator's figures", func() {
 		input := w.receive(w.rows(5000, 5000, bigint), bigint, bigint)

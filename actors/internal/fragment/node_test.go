@@ -97,6 +97,12 @@ var _ = Describe("A node that runs a stage", func() {
 		Expect([]int64{int64(node.OpenQueries()), node.MemoryUsed()}).To(HaveEach(BeZero()))
 	})
 
+	It("fails the query for a row that no frame could carry", func() {
+		start("SELECT x, x, x, x, x, x, x, x, x FROM (SELECT REPEAT('x', 15000000) x) s", sound)
+		actors.tasks.Wait()
+		Expect(outcome()).To(MatchError(schema.CodeLimit))
+	})
+
 	It("turns a panic into the query's error", func() {
 		start("SELECT 1", func(stage *messages.Stage) {
 			stage.Delivery, stage.PartitionBy = messages.Stage_DELIVERY_REPARTITION, []uint32{99}

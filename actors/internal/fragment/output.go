@@ -5,7 +5,11 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// Emit implements exec.Host. A batch always fits a frame, since exec cuts up those with long strings.
+// maxSentBytes leaves room in a frame for the rest of a batch's message. A larger batch would be dropped on its way.
+// Exec cuts up long batches, so it takes one enormous row to reach it.
+const maxSentBytes = schema.MaxFrameBytes - 1<<20
+
+// Emit implements exec.Host.
 func (r *run) Emit(batch *schema.Batch) error {
 	if r.stage.Delivery == messages.Stage_DELIVERY_BROADCAST {
 		return r.broadcast(Pack(batch))
@@ -62,6 +66,9 @@ func (r *run) exchange(address string, partition int, packed []byte) error {
 
 // spendCredit waits until the stage may send. Each run may overdraw the window by one batch.
 func (r *run) spendCredit(bytes int) error {
+	if bytes > maxSentBytes {
+		return schema.Errorf(schema.CodeLimit, "a row that passes between nodes exceeds the limit of %d MiB", maxSentBytes>>20)
+	}
 	for r.stage.inFlight.Load() >= CreditWindow {
 		if err := r.wait(); err != nil {
 			return err

@@ -6,6 +6,9 @@ import "github.com/troupe-db/troupe/schema"
 // one long string until then, so a batch of ordinary length could grow to gigabytes.
 const PortionBytes = 1 << 20
 
+// portionValues bounds rows times columns, so that a batch with thousands of columns still fits a frame.
+const portionValues = 1 << 20
+
 // Portioner cuts batches into ones of at most Rows rows, and of about Bytes bytes of strings at most.
 type Portioner struct {
 	Rows, Bytes int
@@ -17,7 +20,8 @@ type Portioner struct {
 func (p *Portioner) Consume(batch *schema.Batch) error { return p.cut(batch, 0, batch.Len) }
 
 func (p *Portioner) cut(batch *schema.Batch, first, end int) error {
-	if rows := end - first; rows == 1 || rows <= p.Rows && StringBytes(batch, first, end) <= p.Bytes {
+	rows := end - first
+	if rows == 1 || rows <= p.Rows && rows*len(batch.Columns) <= portionValues && StringBytes(batch, first, end) <= p.Bytes {
 		return p.Out.Consume(p.slicer.Range(batch, first, end))
 	}
 	middle := (first + end) / 2
@@ -27,10 +31,12 @@ func (p *Portioner) cut(batch *schema.Batch, first, end int) error {
 	return p.cut(batch, middle, end)
 }
 
-// StringBytes is at least the length of all the strings in some rows.
+// StringBytes is at least the length of all the strings in some rows. Huge decimals count, since they travel as digits.
 func StringBytes(batch *schema.Batch, first, end int) (bytes int) {
 	for _, v := range batch.Columns {
 		switch {
+		case v.IsHuge():
+			bytes += schema.MaxDecimalDigits * (end - first)
 		case v.IsCoded():
 			longest := uint32(0)
 			for _, span := range v.Spans {

@@ -92,7 +92,7 @@ func (s *Scatter) flush(part int) error {
 
 func stringBytes(batch *schema.Batch) (bytes int) {
 	for _, column := range batch.Columns {
-		bytes += len(column.Data)
+		bytes += len(column.Data) + schema.MaxDecimalDigits*len(column.Huge)
 	}
 	return bytes
 }
