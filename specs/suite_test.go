@@ -18,4 +18,4 @@ func TestTroupe(t *testing.T) {
 	RunSpecs(t, "Troupe")
 }
 
-var _ = AfterSuite(harness.RemoveBinary)
+var _ = BeforeSuite(harness.BuildBinary)

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -19,32 +18,20 @@ import (
 	"github.com/troupe-db/troupe/remote/node"
 )
 
-// binary is built once for the whole suite.
-var binary struct {
-	once sync.Once
-	dir  string
-	err  error
+// binary is the path of the troupe command, built from this checkout.
+var binary string
+
+// BuildBinary must come before the specs: in one, the compiler would hold up whatever it has under way.
+func BuildBinary() {
+	binary = filepath.Join(GinkgoT().TempDir(), "troupe")
+	build := exec.Command("go", "build", "-o", binary, "./cmd/node")
+	build.Dir, build.Env = Checkout(), append(os.Environ(), "CGO_ENABLED=0")
+	output, err := build.CombinedOutput()
+	Expect(err).NotTo(HaveOccurred(), "%s", output)
 }
 
-// Binary is the path of the troupe command, built from this checkout.
-func Binary() string {
-	GinkgoHelper()
-	binary.once.Do(func() {
-		if binary.dir, binary.err = os.MkdirTemp("", "troupe-specs"); binary.err != nil {
-			return
-		}
-		build := exec.Command("go", "build", "-o", filepath.Join(binary.dir, "troupe"), "./cmd/node")
-		build.Dir = Checkout()
-		if output, err := build.CombinedOutput(); err != nil {
-			binary.err = fmt.Errorf("%w: %s", err, output)
-		}
-	})
-	Expect(binary.err).NotTo(HaveOccurred())
-	return filepath.Join(binary.dir, "troupe")
-}
-
-// RemoveBinary deletes what Binary built.
-func RemoveBinary() { Expect(os.RemoveAll(binary.dir)).To(Succeed()) }
+// Binary is the path of the troupe command.
+func Binary() string { return binary }
 
 // Result is what a finished command left.
 type Result struct {
