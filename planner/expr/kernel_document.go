@@ -6,7 +6,7 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
-// memberKernel takes one member out of every row, by a constant name. Its result points into its operand.
+// attributeKernel never gives up on a missing member, which is UNDEFINED.
 func attributeKernel(n *callNode, out *schema.Vector, rows []int32) bool {
 	return takeMembers(n, out, rows, func(object schema.Value, name string) (schema.Value, bool) { return object.Attribute(name), true })
 }
