@@ -5,7 +5,7 @@ package store
 // Go has no prefetch instruction, so the loads are real, and the result exists to keep them.
 //
 //go:noinline
-func (c *chunk) prefetch(row int) (ignored uint64) { //nolint:unparam // See above.
+func (c *chunk) prefetch(row int) (ignored uint64) {
 	for position := range c.columns {
 		ignored += c.columns[position].prefetch(row)
 	}
@@ -15,7 +15,7 @@ func (c *chunk) prefetch(row int) (ignored uint64) { //nolint:unparam // See abo
 // prefetch does the same for the wanted columns of a small block's scattered rows.
 //
 //go:noinline
-func (b *Block) prefetch() (ignored uint64) { //nolint:unparam // See above.
+func (b *Block) prefetch() (ignored uint64) {
 	for _, position := range b.weighed {
 		for _, ref := range b.refs {
 			if ref.image == nil {
