@@ -30,21 +30,31 @@ type entryQuery struct {
 }
 
 // runEntryQuery runs any kind of command that yields entries.
-func (s *statement) runEntryQuery(command *messages.TableCommand, table *schema.Table, catalog *schema.Catalog) error {
-	if table.Version != command.TableVersion {
-		return staleCommand{schema.Errorf(schema.CodeSchemaChanged, "the definition of %s has changed", table.QualifiedName())}
-	}
-	query := &entryQuery{table: table, functions: s.service.config.Functions}
-	if err := query.addKind(command); err != nil {
+func (s *statement) runEntryQuery(table *schema.Table, catalog *schema.Catalog) error {
+	text, err := s.translate(table)
+	if err != nil {
 		return err
 	}
-	if err := query.addScan(command, s.request.Parameters); err != nil {
-		return err
-	}
-	whole, text := query.statement(command), s.source
-	s.arguments = whole.arguments
-	text.text, text.types, text.unhide = whole.text, signature(whole.arguments), table.ID
 	return inCondition(s.runText(text, catalog))
+}
+
+// translate writes a command that yields entries as SQL, and makes that text's arguments the call's.
+func (c *call) translate(table *schema.Table) (source, error) {
+	command, text := c.request.Command, c.source
+	if table.Version != command.TableVersion {
+		return text, staleCommand{schema.Errorf(schema.CodeSchemaChanged, "the definition of %s has changed", table.QualifiedName())}
+	}
+	query := &entryQuery{table: table, functions: c.service.config.Functions}
+	if err := query.addKind(command); err != nil {
+		return text, err
+	}
+	if err := query.addScan(command, c.request.Parameters); err != nil {
+		return text, err
+	}
+	whole := query.statement(command)
+	c.arguments = whole.arguments
+	text.text, text.types, text.unhide = whole.text, signature(whole.arguments), table.ID
+	return text, nil
 }
 
 // addKind adds what sets a kind of query apart from a scan.

@@ -3,6 +3,8 @@ package coordinator
 import (
 	"sync/atomic"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/troupe-db/troupe/actors/internal/fragment"
 	"github.com/troupe-db/troupe/messages"
 	"github.com/troupe-db/troupe/planner/expr"
@@ -87,10 +89,10 @@ func (p *pointPlan) isWorthTrying() bool {
 // tryPoint sends a call straight to its partitions, if its plan is cached and allows that.
 // The call then gets a coordinator only if they cannot finish it at once.
 func (c *call) tryPoint() bool {
-	if c.inTransaction || c.request.Command != nil || c.request.Within != nil || c.request.Describe {
+	if c.inTransaction || c.request.Within != nil || c.request.Describe {
 		return false
 	}
-	plan, ok := c.service.plans.find(c.source, c.service.config.Placement.Catalog())
+	plan, ok := c.cachedPlan()
 	if !ok || c.permitPlan(plan.prepared) != nil || !plan.point.isWorthTrying() {
 		return false
 	}
@@ -100,6 +102,24 @@ func (c *call) tryPoint() bool {
 		return c.service.startTour(point, plan.prepared)
 	}
 	return c.service.startPoint(point, plan.prepared)
+}
+
+// cachedPlan finds the plan of a statement, or of a short scan or index query. It leaves errors to the coordinator.
+func (c *call) cachedPlan() (instance, bool) {
+	catalog, command := c.service.config.Placement.Catalog(), c.request.Command
+	if command == nil {
+		return c.service.plans.find(c.source, catalog)
+	}
+	table := catalog.Table(schema.TableID(command.Table))
+	if command.Action != messages.TableCommand_SCAN && command.Action != messages.TableCommand_INDEX ||
+		table == nil || table.Owner != 0 || proto.Size(command) > cachedTextBytes {
+		return instance{}, false
+	}
+	text, err := c.translate(table)
+	if err != nil {
+		return instance{}, false
+	}
+	return c.service.plans.find(text, catalog)
 }
 
 func (s *Service) startPoint(point *fragment.Point, plan *prepared) (started bool) {

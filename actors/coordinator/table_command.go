@@ -29,7 +29,7 @@ func (s *statement) runTableCommand(command *messages.TableCommand, catalog *sch
 	case messages.TableCommand_CALL:
 		return s.runProcedure(table)
 	default:
-		return s.runEntryQuery(command, table, catalog)
+		return s.runEntryQuery(table, catalog)
 	}
 	return s.runText(text, catalog)
 }
