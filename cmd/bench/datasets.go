@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/troupe-db/troupe/cmd/bench/internal/measure"
 )
@@ -46,6 +47,10 @@ func (d dataset) definition(f family) []string {
 			"CREATE OR REPLACE TABLE Customer (id INT, firstName VARCHAR, lastName VARCHAR, country VARCHAR)",
 			"DROP TABLE IF EXISTS Invoice", invoiceTable + ")",
 		}
+	}
+	invoiceTable := invoiceTable
+	if f == igniteH2 { // It fails on a SUM that has more digits than its column.
+		invoiceTable = strings.Replace(invoiceTable, "DECIMAL(10,2)", "DECIMAL(18,2)", 1)
 	}
 	statements := []string{
 		"DROP TABLE IF EXISTS Customer", "DROP TABLE IF EXISTS Invoice", customerTable + ` WITH "cache_name=Customer,value_type=Customer"`,
