@@ -77,13 +77,13 @@ func rowAt(rows []int32, i int) int {
 // appendStrings gathers the spans first, so that it can make room once, and copy strings that lie side by side as one.
 func (v *Vector) appendStrings(src *Vector, rows []int32, count int) {
 	v.decode()
-	v.Spans = withRoom(v.Spans, count)[:v.Len+count]
+	v.Spans = Roomy(v.Spans, count)[:v.Len+count]
 	added, bytes := v.Spans[v.Len:], 0
 	for i := range added {
 		added[i] = src.Span(rowAt(rows, i))
 		bytes += int(added[i].Len)
 	}
-	data, pending := withRoom(v.Data, bytes), Span{}
+	data, pending := Roomy(v.Data, bytes), Span{}
 	for i, span := range added {
 		if span.Start != pending.Start+pending.Len {
 			data, pending = append(data, pending.In(src.Data)...), Span{Start: span.Start}
@@ -161,7 +161,7 @@ func (v *Vector) appendSpan(b []byte) {
 	v.Spans = append(v.Spans, Span{Start: uint32(len(v.Data)), Len: uint32(len(b))})
 	if len(b) > 0 {
 		// Borrowed Data has no spare capacity, so it moves into memory of our own.
-		v.Data, v.borrowed = append(withRoom(v.Data, len(b)), b...), false
+		v.Data, v.borrowed = append(Roomy(v.Data, len(b)), b...), false
 	}
 }
 
@@ -218,9 +218,9 @@ func (v *Vector) adoptScale(scale int32) bool {
 // appendPicked appends the given rows of src, or all of them for nil.
 func appendPicked[T any](dst, src []T, rows []int32) []T {
 	if rows == nil {
-		return append(withRoom(dst, len(src)), src...)
+		return append(Roomy(dst, len(src)), src...)
 	}
-	dst = withRoom(dst, len(rows))
+	dst = Roomy(dst, len(rows))
 	added := dst[len(dst):][:len(rows)]
 	for i, row := range rows {
 		added[i] = src[row]
@@ -228,9 +228,9 @@ func appendPicked[T any](dst, src []T, rows []int32) []T {
 	return dst[:len(dst)+len(rows)]
 }
 
-// withRoom makes room for more elements. It doubles a buffer of up to a few million, which append would grow
+// Roomy makes room for more elements. It doubles a buffer of up to a few million, which append would grow
 // by a quarter at a time, and so copy five times over.
-func withRoom[T any](s []T, more int) []T {
+func Roomy[T any](s []T, more int) []T {
 	const mostDoubled = 1 << 21
 	if len(s)+more <= cap(s) {
 		return s

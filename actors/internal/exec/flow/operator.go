@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"slices"
 
 	"github.com/troupe-db/troupe/schema"
 )
@@ -103,14 +102,5 @@ func Extended[T any](s []T, n int) []T {
 	if n <= len(s) {
 		return s
 	}
-	return append(Roomy(s, n-len(s)), make([]T, n-len(s))...)
-}
-
-// Roomy returns s with room for more elements. It doubles where append would add a
-// quarter, which copies a large slice five times over and leaves as much garbage.
-func Roomy[T any](s []T, more int) []T {
-	if len(s)+more <= cap(s) {
-		return s
-	}
-	return slices.Grow(s, max(more, len(s)))
+	return append(schema.Roomy(s, n-len(s)), make([]T, n-len(s))...)
 }

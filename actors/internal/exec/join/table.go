@@ -22,7 +22,7 @@ type chains struct {
 // add links further rows. Those with a NULL in one of the strict columns stay alone, and so match nothing.
 func (c *chains) add(cursor *keys.Cursor, batch *schema.Batch, strict []uint32) {
 	ids, _ := cursor.Add(&c.keys, batch)
-	heads := flow.Roomy(c.heads, batch.Len)
+	heads := schema.Roomy(c.heads, batch.Len)
 	for len(heads) <= c.keys.Len() {
 		heads = append(heads, endOfChain)
 	}
@@ -33,7 +33,7 @@ func (c *chains) add(cursor *keys.Cursor, batch *schema.Batch, strict []uint32) 
 			}
 		}
 	}
-	next, linked := flow.Roomy(c.next, len(ids)), 0
+	next, linked := schema.Roomy(c.next, len(ids)), 0
 	for _, id := range ids {
 		head := heads[id+1]
 		if next, linked = append(next, head), linked|flow.Count(head != endOfChain); id != keys.Absent {

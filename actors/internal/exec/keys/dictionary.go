@@ -90,7 +90,7 @@ func (d *dictionary) number(text []byte, hash uint64, add bool) int32 {
 		return Absent
 	}
 	id := int32(d.count)
-	d.data = append(flow.Roomy(d.data, len(text)), text...)
+	d.data = append(schema.Roomy(d.data, len(text)), text...)
 	d.count++
 	d.bounds = flow.Extended(d.bounds, d.count+1)
 	d.bounds[d.count] = uint32(len(d.data))

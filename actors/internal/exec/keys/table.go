@@ -48,7 +48,7 @@ func (t *Table) Reset() {
 // prepare makes room for some keys, in the array if it suits them and the others.
 func (t *Table) prepare(columns [][]int64) {
 	most := t.count + len(columns[0])
-	t.words = flow.Roomy(t.words, len(columns)*len(columns[0]))
+	t.words = schema.Roomy(t.words, len(columns)*len(columns[0]))
 	if len(columns) == 1 && t.fitsArray(columns[0], most) {
 		if t.hashed || !t.array.covers(t.extent) {
 			t.unhash()
