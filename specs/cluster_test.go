@@ -1,6 +1,7 @@
 package specs_test
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"strings"
@@ -162,4 +163,17 @@ var _ = Describe("A cluster", func() {
 			Expect(tx.Commit(ctx)).To(Succeed())
 		}
 	}, patience)
+})
+
+var _ = It("A client gives up on a dead cluster when it was told to", func(ctx SpecContext) {
+	cluster := harness.Start(harness.Options{})
+	grid, err := client.Connect(ctx, cluster.Addresses()[0], client.RetryFor(time.Millisecond))
+	Expect(err).NotTo(HaveOccurred())
+	defer grid.Close()
+	cluster.KillAll()
+	// By default it would still be retrying when this ends.
+	sooner, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	Expect(client.OpenCache[int, int](sooner, grid, "late")).Error().To(Or(MatchError(client.ErrUnavailable), MatchError(client.ErrNodeLost)))
+	Expect(sooner.Err()).NotTo(HaveOccurred())
 })

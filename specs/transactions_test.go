@@ -213,6 +213,16 @@ var _ = Describe("A transaction", Ordered, ContinueOnFailure, func() {
 		Expect(valueAt(ctx, items, 1).Stock).To(BeEquivalentTo(11))
 	})
 
+	It("waits its turn by key too, if it is locking", func(ctx SpecContext) {
+		inParallel(6, func(int) {
+			tx, err := grid.Begin(ctx, client.Locking())
+			Expect(err).NotTo(HaveOccurred())
+			Expect(items.In(tx).Put(ctx, 1, item{Stock: valueAt(ctx, items.In(tx), 1).Stock + 1})).To(Succeed())
+			Expect(tx.Commit(ctx)).To(Succeed())
+		})
+		Expect(valueAt(ctx, items, 1).Stock).To(BeEquivalentTo(11))
+	})
+
 	It("locks with FOR UPDATE only the rows that it read, until its client goes away", func(ctx SpecContext) {
 		other := cluster.Client()
 		mustExec(ctx, beginTx(ctx, other), `SELECT * FROM item WHERE code = 1 FOR UPDATE`)
