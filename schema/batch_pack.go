@@ -95,7 +95,10 @@ func packInts(dst []byte, ints []int64) []byte {
 	if len(ints) == 0 {
 		return dst
 	}
-	least, greatest, width := slices.Min(ints), slices.Max(ints), 1
+	least, greatest, width := ints[0], ints[0], 1
+	for _, n := range ints {
+		least, greatest = min(least, n), max(greatest, n)
+	}
 	for width < 8 && uint64(greatest-least)>>(8*width) != 0 {
 		width++
 	}

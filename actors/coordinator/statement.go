@@ -82,7 +82,11 @@ func (s *statement) Receive(ctx actor.Context) {
 	// An error waits to be asked for, as any page does.
 	unheard := errors.Is(err, schema.CodeUnknownCursor) || s.pages.awaitDemand(s.interest) != nil
 	s.connection.forget(s)
-	if !unheard || s.pages.wanted.Load() > 0 {
+	replies := int64(1)
+	if unheard {
+		replies = s.pages.wanted.Load() // Requests that came too late to keep it open.
+	}
+	for range replies {
 		s.connection.reply(s.client, last)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/shopspring/decimal"
 
 	"github.com/troupe-db/troupe/remote/client"
 	"github.com/troupe-db/troupe/remote/troupetest"
@@ -40,6 +41,32 @@ var _ = Describe("The client", func() {
 
 		Expect(grid.Close()).To(Succeed())
 		Eventually(grid.OpenLinks).WithTimeout(time.Minute).Should(BeZero())
+	})
+
+	It("scans a long result into plain targets as it does into any", func(ctx SpecContext) {
+		rows, err := troupetest.New(GinkgoTB()).Query(ctx, `WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < 1500)
+			SELECT n, 'v' || (n * n % 700), CAST(n / 8.0 - 90 AS DECIMAL(9,3)), DATEADD(DAY, n * 400, DATE '0001-01-01') FROM t`)
+		Expect(err).NotTo(HaveOccurred())
+		count := 0
+		for ; rows.Next(); count++ {
+			var (
+				number int64
+				text   string
+				amount decimal.Decimal
+				day    time.Time
+			)
+			Expect(rows.Scan(&number, &text, &amount, &day)).To(Succeed())
+			Expect([]any{number, text, amount, day}).To(Equal(rows.Values()))
+		}
+		Expect(count, rows.Err()).To(Equal(1500))
+	})
+
+	It("reads a result to its end however far ahead it has asked", func(ctx SpecContext) {
+		grid := troupetest.New(GinkgoTB())
+		const upTo = "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < ?) SELECT n FROM t"
+		for length := 1; length < 60; length++ {
+			Expect(client.Select[int](ctx, grid, upTo, length, client.PageSize(1))).To(HaveLen(length))
+		}
 	})
 
 	It("leaves a row that the caller has taken alone, whatever is read later", func(ctx SpecContext) {

@@ -35,11 +35,11 @@ type call struct {
 	id   uint64
 	// among counts the calls that were open when this one began, itself included.
 	among int
-	// replies has room for the one reply that may be owed, and for the nil that says the link is gone.
+	// replies has room for the replies that may be owed, and for the nil that says the link is gone.
 	replies chan proto.Message
 }
 
-var spareCalls = sync.Pool{New: func() any { return &call{replies: make(chan proto.Message, 2)} }}
+var spareCalls = sync.Pool{New: func() any { return &call{replies: make(chan proto.Message, mostPagesAhead+1)} }}
 
 func dial(ctx context.Context, grid *Grid, address string) (*link, error) {
 	l := &link{grid: grid, address: address, calls: map[uint64]*call{}}

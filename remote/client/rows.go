@@ -11,6 +11,9 @@ import (
 	"github.com/troupe-db/troupe/schema"
 )
 
+// mostPagesAhead hides the round trip from a reader that is quicker than it.
+const mostPagesAhead = 4
+
 // Column describes one column of a result.
 type Column struct {
 	Name    string
@@ -26,6 +29,8 @@ type Rows struct {
 	// unwatch stops cancelling the statement when ctx ends.
 	unwatch func() bool
 	err     error
+	// pages counts those received, and owed those asked for since.
+	pages, owed int
 
 	heading  []byte
 	routing  []uint32
@@ -41,8 +46,9 @@ type Rows struct {
 	// spare is where batch's vectors go back to at the end; nil once the caller has had a look at them.
 	spare *schema.Batch
 	// next is the first row of batch not yet given out.
-	next int
-	row  schema.Row
+	next    int
+	row     schema.Row
+	scanner mapping.Scanner
 }
 
 // spareBatches saves a small result from allocating its vectors, which costs more than reading them.
@@ -97,7 +103,11 @@ func (r *Rows) Scan(targets ...any) error {
 		return schema.Errorf(ErrTypeMismatch, "the row has %d columns, but Scan got %d targets", len(r.batch.Columns), len(targets))
 	}
 	for i, target := range targets {
-		if err := mapping.Scan(r.plain(r.batch.Columns[i].Value(r.next-1)), target); err != nil {
+		column := r.batch.Columns[i]
+		if r.scanner.Scan(column, r.next-1, target) {
+			continue
+		}
+		if err := mapping.Scan(r.plain(column.Value(r.next-1)), target); err != nil {
 			return r.inColumn(i, err)
 		}
 	}
@@ -183,8 +193,13 @@ func (r *Rows) fill() bool {
 }
 
 func (r *Rows) accept(page *messages.Page) {
-	if page.Error != nil {
-		r.end(page.Error.Err())
+	r.pages, r.owed = r.pages+1, max(r.owed-1, 0)
+	if err := page.Error.Err(); err != nil {
+		// A request past the end may be refused just before the last page is sent. If the
+		// result has really been given up, every request that is owed is refused.
+		if r.owed == 0 || schema.CodeOf(err) != schema.CodeUnknownCursor {
+			r.end(err)
+		}
 		return
 	}
 	if r.heading == nil {
@@ -210,7 +225,11 @@ func (r *Rows) prefetch() {
 	if r.unwatch == nil && r.ctx.Done() != nil {
 		r.unwatch = context.AfterFunc(r.ctx, func() { _ = conn.Send(&messages.CancelQuery{Id: id}) })
 	}
-	_ = conn.Send(&messages.NextPage{Id: id}) // a lost link shows when the page is awaited
+	// Only a reader that has shown its appetite gets more than one page ahead.
+	const pagesAStep = 8
+	for ; r.owed < min(1+r.pages/pagesAStep, mostPagesAhead); r.owed++ {
+		_ = conn.SendAmong(1, &messages.NextPage{Id: id}) // a lost link shows when the page is awaited
+	}
 }
 
 // abandon drops the rows not yet read, and cancels the statement if it still runs.
