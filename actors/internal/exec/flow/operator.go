@@ -1,7 +1,6 @@
 package flow
 
 import (
-
 	"github.com/troupe-db/troupe/schema"
 )
 
