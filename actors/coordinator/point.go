@@ -110,9 +110,9 @@ func (c *call) cachedPlan() (instance, bool) {
 	if command == nil {
 		return c.service.plans.find(c.source, catalog)
 	}
-	table := catalog.Table(schema.TableID(command.Table))
-	if command.Action != messages.TableCommand_SCAN && command.Action != messages.TableCommand_INDEX ||
-		table == nil || table.Owner != 0 || proto.Size(command) > cachedTextBytes {
+	table, err := tableOf(command, catalog)
+	scanOrIndex := command.Action == messages.TableCommand_SCAN || command.Action == messages.TableCommand_INDEX
+	if err != nil || !scanOrIndex || proto.Size(command) > cachedTextBytes {
 		return instance{}, false
 	}
 	text, err := c.translate(table)

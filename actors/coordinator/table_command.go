@@ -14,9 +14,9 @@ func (e staleCommand) Unwrap() error { return e.error }
 
 // runTableCommand runs a cache's command as the SQL that means the same.
 func (s *statement) runTableCommand(command *messages.TableCommand, catalog *schema.Catalog) error {
-	table := catalog.Table(schema.TableID(command.Table))
-	if table == nil || table.Owner != 0 || table.Version < command.TableVersion {
-		return schema.Errorf(schema.CodeUnknownTable, "the cache no longer exists")
+	table, err := tableOf(command, catalog)
+	if err != nil {
+		return err
 	}
 	text, name := s.source, qualified(table)
 	switch command.Action {
@@ -32,6 +32,15 @@ func (s *statement) runTableCommand(command *messages.TableCommand, catalog *sch
 		return s.runEntryQuery(table, catalog)
 	}
 	return s.runText(text, catalog)
+}
+
+// tableOf finds the table that a command names, which may not be a hidden one.
+func tableOf(command *messages.TableCommand, catalog *schema.Catalog) (*schema.Table, error) {
+	table := catalog.Table(schema.TableID(command.Table))
+	if table == nil || table.Owner != 0 || table.Version < command.TableVersion {
+		return nil, schema.Errorf(schema.CodeUnknownTable, "the cache no longer exists")
+	}
+	return table, nil
 }
 
 // inCondition makes an error's position count from the start of a scan's condition, which is on the second line.
